@@ -1,0 +1,1 @@
+"""Statistics, overlap and freshness of Linked Open Data."""

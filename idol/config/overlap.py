@@ -1,0 +1,20 @@
+"""The [overlap] section: how distributions are compared."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from idol.config.field import setting
+
+
+@dataclass(frozen=True, kw_only=True, slots=True)
+class OverlapSettings:
+    plan: Literal["auto", "bloom", "merge"] = setting(
+        "auto",
+        "Bloom cross-lookup, merge, or the cheaper for each FQDN; all give one answer",
+        flag="--overlap",
+    )
+    partners: int = setting(200, "largest partners kept for each distribution", minimum=1)
+    crowd: int = setting(
+        200, "holders of a triple above which it only pairs them with the ten largest", minimum=2
+    )
+    bucket_rows: int = setting(2**21, "fingerprints in one unit of work", minimum=1)

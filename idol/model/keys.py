@@ -1,0 +1,37 @@
+"""Store keys. Tables are kept in key order, which is also the order of the outputs."""
+
+from dataclasses import dataclass
+
+# Both sort below every printable character, and a key's children sort before its graphs,
+# so a table of children is in the same order as the table of their parents.
+CHILD = "\x1e"
+GRAPH = "\x1f"
+
+
+def distribution_key(url: str, graph: str = "") -> str:
+    return f"{url}{GRAPH}{graph}" if graph else url
+
+
+def url_and_graph(key: str) -> tuple[str, str]:
+    url, _, graph = key.partition(GRAPH)
+    return url, graph
+
+
+def child_key(*parts: str) -> str:
+    return CHILD.join(parts)
+
+
+@dataclass(frozen=True, slots=True)
+class KeyRange:
+    """The keys from `start` up to, but without, `stop`. The default is every key."""
+
+    start: str = ""
+    stop: str | None = None
+
+    @classmethod
+    def children_of(cls, *parts: str) -> "KeyRange":
+        parent = child_key(*parts)
+        return cls(parent + CHILD, parent + GRAPH)
+
+
+EVERY_KEY = KeyRange()

@@ -1,0 +1,52 @@
+"""What came of reading a distribution."""
+
+from dataclasses import dataclass, field
+from datetime import datetime
+from enum import StrEnum
+
+from idol.model.statistics import Counts
+
+
+class Status(StrEnum):
+    OK = "ok"
+    PARTIAL = "partial"
+    EMPTY = "empty"
+    NOT_RDF = "not_rdf"
+    FAILED = "failed"
+    SKIPPED = "skipped"
+    LISTED = "listed"
+
+
+@dataclass(frozen=True, kw_only=True, slots=True)
+class Problem:
+    """An error or a repair, and where it was."""
+
+    message: str
+    member: str = ""
+    line: int | None = None
+    snippet: str = ""
+
+
+@dataclass(frozen=True, kw_only=True, slots=True)
+class Reading:
+    status: Status
+    reason: str = ""
+    # The server delivered a body.
+    accessible: bool = False
+    # The syntax and the containers around it, outermost first, as the bytes showed them.
+    format: str = ""
+    containers: tuple[str, ...] = ()
+    body_bytes: int = 0
+    etag: str = ""
+    last_modified: datetime | None = None
+    counts: Counts = field(default_factory=Counts)
+    # Of the set of triples, whatever their order and blank node labels.
+    digest: str = ""
+    errors: int = 0
+    repairs: int = 0
+    problems: tuple[Problem, ...] = ()
+    # The name of the scan's blob; empty when there were no triples.
+    blob: str = ""
+    # The as-of time and the id of the run that read it.
+    read_at: datetime | None = None
+    run: str = ""

@@ -1,0 +1,1 @@
+"""Which distributions hold the same triples."""

@@ -1,0 +1,1 @@
+"""From blocks of N-Triples to counts, fingerprints and Bloom filters."""

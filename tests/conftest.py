@@ -1,0 +1,55 @@
+import os
+from datetime import UTC, datetime
+from pathlib import Path
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from idol.steps import Context, Job
+from idol.store.connect import open_store
+
+settings.register_profile(
+    "seeded", derandomize=True, database=None, deadline=None, suppress_health_check=list(HealthCheck)
+)
+settings.load_profile("seeded")
+
+SHARED_DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport():
+    report = yield
+    if report.skipped and os.environ.get("IDOL_NO_SKIPS"):
+        report.outcome = "failed"
+        report.longrepr = f"a skip is a failure under IDOL_NO_SKIPS: {report.longrepr}"
+    return report
+
+
+@pytest.fixture(scope="session")
+def shared_data():
+    if not SHARED_DATA.is_dir():
+        pytest.skip("needs the sample data in ../shared/data")
+    return SHARED_DATA
+
+
+@pytest.fixture
+def store(tmp_path):
+    with open_store(str(tmp_path / "store")) as store:
+        yield store
+
+
+@pytest.fixture
+def make_context(tmp_path, store):
+    """Makes the context of a step over `store`; keywords replace fields of its job."""
+
+    def make(**fields):
+        defaults = {
+            "id": "test",
+            "sources": (),
+            "out": str(tmp_path / "out"),
+            "store": str(tmp_path / "store"),
+            "as_of": datetime(2026, 1, 1, tzinfo=UTC),
+        }
+        return Context(Job(**defaults | fields), store)
+
+    return make
