@@ -1,0 +1,78 @@
+"""What an opened URL gives, whatever its scheme."""
+
+import io
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import datetime
+from typing import TYPE_CHECKING
+
+from idol.fetch.errors import FetchError
+
+if TYPE_CHECKING:
+    from _typeshed import WriteableBuffer
+
+CHUNK_BYTES = 2**20
+
+
+class Stream(io.RawIOBase):
+    """Chunks as a binary file. A read is short only at the end, or just before a failure is raised."""
+
+    def __init__(self, chunks: Iterator[bytes]) -> None:
+        self._chunks = chunks
+        self._rest = b""
+        self._position = 0
+        self.failure: FetchError | None = None
+
+    def readable(self) -> bool:
+        return True
+
+    def tell(self) -> int:
+        return self._position
+
+    def read(self, size: int | None = -1) -> bytes:
+        if size is None or size < 0:
+            return self.readall()
+        data = self.peek(size)
+        if size and not data and self.failure:
+            raise self.failure
+        self._rest = self._rest[len(data) :]
+        self._position += len(data)
+        return data
+
+    def readall(self) -> bytes:
+        return b"".join(iter(lambda: self.read(CHUNK_BYTES), b""))
+
+    def readinto(self, buffer: "WriteableBuffer") -> int:
+        view = memoryview(buffer).cast("B")
+        data = self.read(len(view))
+        view[: len(data)] = data
+        return len(data)
+
+    def peek(self, size: int = 1) -> bytes:
+        """The next `size` bytes, left unread. It raises no failure: a later read does."""
+        parts = [self._rest] if self._rest else []
+        held = len(self._rest)
+        try:
+            while held < size and not self.failure and (chunk := next(self._chunks, None)) is not None:
+                parts.append(chunk)
+                held += len(chunk)
+        except FetchError as error:
+            self.failure = error
+        self._rest = b"".join(parts)
+        return self._rest[:size]
+
+
+@dataclass(frozen=True, kw_only=True, slots=True)
+class Body:
+    # With any Content-Encoding undone.
+    stream: Stream
+    # After redirects.
+    url: str
+    media_type: str = ""
+    # The length of `stream`, when it is known in advance.
+    size: int | None = None
+    # For a local file, its size and the time of its last change.
+    etag: str = ""
+    last_modified: datetime | None = None
+    # The server's clock.
+    date: datetime | None = None

@@ -1,0 +1,48 @@
+"""Local files, by their file: URL."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import BinaryIO
+from urllib.parse import unquote_to_bytes, urlsplit
+
+from idol.fetch.body import CHUNK_BYTES, Body, Stream
+from idol.fetch.errors import FetchError
+
+
+def local_path(url: str) -> Path:
+    parts = urlsplit(url)
+    if parts.netloc not in ("", "localhost"):
+        raise FetchError("a file: URL cannot name another machine")
+    return Path(os.fsdecode(unquote_to_bytes(parts.path)))
+
+
+@contextmanager
+def open_file(url: str) -> Iterator[Body]:
+    try:
+        file = local_path(url).open("rb", buffering=0)
+    except (OSError, ValueError) as error:
+        raise _unreadable(error) from error
+    with file:
+        status = os.fstat(file.fileno())
+        yield Body(
+            stream=Stream(_chunks(file)),
+            url=url,
+            size=status.st_size,
+            etag=f"{status.st_size}-{status.st_mtime_ns}",
+            last_modified=datetime.fromtimestamp(int(status.st_mtime), UTC),
+        )
+
+
+def _chunks(file: BinaryIO) -> Iterator[bytes]:
+    try:
+        while chunk := file.read(CHUNK_BYTES):
+            yield chunk
+    except OSError as error:
+        raise _unreadable(error) from error
+
+
+def _unreadable(error: Exception) -> FetchError:
+    return FetchError(f"cannot read the file: {getattr(error, 'strerror', None) or error}")
