@@ -5,6 +5,9 @@ from typing import Literal, TypeVar
 
 T = TypeVar("T")
 
+# Bytes may be spelt "512MB" and seconds "10m". A path in a file is relative to that file.
+Unit = Literal["bytes", "seconds", "path"]
+
 KIB, MIB, GIB = 2**10, 2**20, 2**30
 
 
@@ -12,8 +15,7 @@ KIB, MIB, GIB = 2**10, 2**20, 2**30
 class About:
     help: str
     flag: str | None = None
-    # "bytes" also accepts spellings such as "512MB".
-    unit: Literal["bytes", "seconds"] | None = None
+    unit: Unit | None = None
     minimum: float | None = None
     maximum: float | None = None
 
@@ -23,7 +25,7 @@ def setting(
     help: str,
     *,
     flag: str | None = None,
-    unit: Literal["bytes", "seconds"] | None = None,
+    unit: Unit | None = None,
     minimum: float | None = None,
     maximum: float | None = None,
 ) -> T:

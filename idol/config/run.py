@@ -1,10 +1,22 @@
-"""The [run] section: where the work is done."""
+"""The [run] section: where and when the work is done. It is left out of the published settings."""
 
 from dataclasses import dataclass
+from datetime import datetime
 
 from idol.config.field import setting
 
 
 @dataclass(frozen=True, kw_only=True, slots=True)
 class RunSettings:
+    out: str = setting("out", "folder of the outputs", flag="--out", unit="path")
+    store: str = setting(
+        "",
+        "folder or mongodb:// URL where the work is kept; `store` in the output folder if empty",
+        flag="--store",
+        unit="path",
+    )
     workers: int = setting(0, "worker processes; 0 is one for each core", flag="--workers", minimum=0)
+    as_of: datetime | None = setting(
+        None, "the time that the outputs speak of, in ISO 8601; now if unset", flag="--as-of"
+    )
+    beam: tuple[str, ...] = setting((), "Beam's pipeline options; those after `--` are added to them")

@@ -1,0 +1,1 @@
+"""The `idol` command: one module for each of its commands."""
