@@ -39,6 +39,8 @@ class Reading:
     body_bytes: int = 0
     etag: str = ""
     last_modified: datetime | None = None
+    # The server's own clock when it sent `last_modified`.
+    server_date: datetime | None = None
     counts: Counts = field(default_factory=Counts)
     # Of the set of triples, whatever their order and blank node labels.
     digest: str = ""
@@ -47,6 +49,12 @@ class Reading:
     problems: tuple[Problem, ...] = ()
     # The name of the scan's blob; empty when there were no triples.
     blob: str = ""
-    # The as-of time and the id of the run that read it.
+    # The as-of times of the run that read the body, and of the last that learnt how it stands.
     read_at: datetime | None = None
+    checked_at: datetime | None = None
+    # Why the latest run could not check it and kept this earlier result; empty when it is current.
+    kept: str = ""
+    # The id of the last run that dealt with it.
     run: str = ""
+    # A digest of the settings that shaped it; empty when it must be read again, even if unchanged.
+    recipe: str = ""
