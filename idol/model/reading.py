@@ -33,6 +33,8 @@ class Reading:
     reason: str = ""
     # The server delivered a body.
     accessible: bool = False
+    # At the latest try the server, or the file, was not there or refused; no rule of ours stopped us.
+    dead: bool = False
     # The syntax and the containers around it, outermost first, as the bytes showed them.
     format: str = ""
     containers: tuple[str, ...] = ()
