@@ -2,8 +2,34 @@
 
 from dataclasses import dataclass, field
 from datetime import datetime
+from enum import StrEnum
 
 from idol.model.keys import child_key, distribution_key
+
+
+class Origin(StrEnum):
+    """Where a field's value is from, when the registry did not give it in the standard place."""
+
+    # Under a non-standard key, in free text, or in a URL's suffix.
+    PATTERN = "pattern"
+    # From another registry's entry for the same URL.
+    BORROWED = "borrowed"
+    # We made it up or measured it, as with the title of a folder.
+    INFERRED = "inferred"
+    # The registry gave something unusable, such as "tbc" for a number; the field is empty.
+    MALFORMED = "malformed"
+
+
+class Access(StrEnum):
+    """How the triples behind a URL are had."""
+
+    FILE = "file"
+    # The quads of one graph in a file that holds many, as LOV's dump does.
+    DUMP_GRAPH = "dump_graph"
+    # One graph of a SPARQL endpoint; the default graph when it has no name.
+    SPARQL_GRAPH = "sparql_graph"
+    # A SPARQL endpoint whose graphs are not known yet.
+    ENDPOINT = "endpoint"
 
 
 @dataclass(frozen=True, kw_only=True, slots=True)
@@ -27,6 +53,10 @@ class Repository:
     reached: bool = True
     # Why the listing is not whole; empty when it is.
     reason: str = ""
+    # Records that an earlier harvest listed and this one, not being whole, left in place.
+    kept: int = 0
+    # The as-of time of the last whole listing.
+    listed_at: datetime | None = None
 
     @property
     def key(self) -> str:
@@ -35,11 +65,12 @@ class Repository:
 
 @dataclass(frozen=True, kw_only=True, slots=True)
 class Dataset:
-    source: str
-    repository: str
+    source: str = ""
+    repository: str = ""
     id: str
     # The id of the dataset, in the same repository, of which this one is a subset.
     parent: str = ""
+    # The registry has no such dataset: it stands for a host or a directory.
     inferred: bool = False
     iri: str = ""
     landing_page: str = ""
@@ -48,12 +79,18 @@ class Dataset:
     licence: str = ""
     creator: str = ""
     publisher: str = ""
+    # What it was derived from, as an IRI or in words.
+    provenance: str = ""
     keywords: tuple[str, ...] = ()
     issued: datetime | None = None
     modified: datetime | None = None
     # The update frequency in the registry's own words.
     frequency: str = ""
     declared_triples: int | None = None
+    # Resources whose address is missing or is no URL. They have no listing.
+    unusable_links: int = 0
+    # By field name. A field with a value and no origin is the registry's own, from its standard place.
+    origins: dict[str, Origin] = field(default_factory=dict)
 
     @property
     def key(self) -> str:
@@ -70,15 +107,28 @@ class Listing:
 
     url: str
     graph: str = ""
+    access: Access = Access.FILE
     iri: str = ""
     title: str = ""
     licence: str = ""
+    creator: str = ""
+    # The registry's label in its own words, and what we make of it or else of the URL.
     declared_format: str = ""
+    format: str = ""
+    compression: str = ""
     declared_bytes: int | None = None
+    declared_triples: int | None = None
     issued: datetime | None = None
     modified: datetime | None = None
     # Every known change time, where the registry lists versions.
     versions: tuple[datetime, ...] = ()
+    # Why this mention is no reason to read the URL: it is a sample, a web page, a table…
+    skip_reason: str = ""
+    # See Distribution.
+    copies: tuple[str, ...] = ()
+    held: str = ""
+    # See Dataset.
+    origins: dict[str, Origin] = field(default_factory=dict)
 
     @property
     def distribution(self) -> str:
@@ -91,17 +141,48 @@ class Distribution:
 
     url: str
     graph: str = ""
+    access: Access = Access.FILE
     sources: tuple[str, ...] = ()
     # Keys of the datasets that list it directly, and of those listings.
     datasets: tuple[str, ...] = ()
     listings: tuple[str, ...] = ()
     declared_format: str = ""
     declared_bytes: int | None = None
-    # The user named it, or a local file of theirs did, so it may be a local file or a private address.
+    # A label or the URL's suffix says that it is RDF, or the user named it.
+    rdf: bool = True
+    # Nothing says what it is, so its first bytes decide whether it is read or skipped.
+    unlabelled: bool = False
+    # The user named it or its host, or a local file of theirs did, so it may be local or private.
     trusted: bool = False
     # The rule by which it is not to be read; empty when it is.
     skip_reason: str = ""
+    # Why it cannot be read, where the harvest already knows: an endpoint did not list its graphs.
+    failure: str = ""
+    # Keys of its twins, in the order in which to try them if it fails.
+    spares: tuple[str, ...] = ()
+    # The key of the twin whose spare it is.
+    spare_of: str = ""
+    # URLs of a cleaned copy to read in its place, one for each member of an archive.
+    copies: tuple[str, ...] = ()
+    copies_trusted: bool = False
+    # A blob with the body of the URL, which the harvest had to download.
+    held: str = ""
+    # Only an earlier harvest lists it: this one was not whole.
+    kept: bool = False
+    # It is outside this trial run: it is not read, and its earlier reading stands.
+    postponed: bool = False
 
     @property
     def key(self) -> str:
         return distribution_key(self.url, self.graph)
+
+
+@dataclass(frozen=True, kw_only=True, slots=True)
+class Removal:
+    """A distribution that whole listings of its sources no longer hold."""
+
+    url: str
+    graph: str = ""
+    sources: tuple[str, ...] = ()
+    # The as-of time of the harvest that first missed it.
+    time: datetime
