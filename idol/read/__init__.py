@@ -1,0 +1,1 @@
+"""Unpack, detect, parse and repair: from the bytes of a body to blocks of N-Triples."""

@@ -1,0 +1,19 @@
+"""What ends the reading of a layer, a document or a whole distribution."""
+
+from idol.config.reading import ReadingSettings
+from idol.errors import IdolError
+
+
+class Broken(IdolError):
+    """A container or a document cannot be read any further. What came before is kept."""
+
+
+class NotRdf(IdolError):
+    """A document is something else; the message says what."""
+
+
+class Refused(Exception):
+    """A limit is passed. Not an IdolError, so that no handler of lesser failures swallows it."""
+
+    def __init__(self, settings: ReadingSettings, limit: str, what: str) -> None:
+        super().__init__(f"{what} (limit reading.{limit} = {getattr(settings, limit)})")

@@ -1,0 +1,53 @@
+"""The account of what was lost and repaired in one distribution."""
+
+from bisect import insort
+from enum import Enum, auto
+
+from idol.config.reading import ReadingSettings
+from idol.model.reading import Problem
+from idol.read.errors import Refused
+
+SNIPPET_BYTES = 200
+# Small files may expand as they like.
+FREE_EXPANSION = 64 * 2**20
+
+
+class Kind(Enum):
+    ERROR = auto()
+    REPAIR = auto()
+    PASSED_OVER = auto()
+
+
+class Ledger:
+    def __init__(self, settings: ReadingSettings) -> None:
+        self.settings = settings
+        self.body_bytes = 0
+        self.counts = dict.fromkeys(Kind, 0)
+        self._first: dict[Kind, list[tuple[int, int, str, str, str]]] = {kind: [] for kind in Kind}
+
+    def record(
+        self, kind: Kind, message: str, document: int, member: str, line: int = 0, text: bytes = b""
+    ) -> None:
+        """The first are kept by their place, since the scanner's threads report later than the parsers."""
+        self.counts[kind] += 1
+        first = self._first[kind]
+        # One is kept in any case, for the reason.
+        room = max(self.settings.problems_kept, 1)
+        if len(first) < room or (document, line) <= first[-1][:2]:
+            snippet = text[:SNIPPET_BYTES].decode(errors="backslashreplace").strip()
+            insort(first, (document, line, message[: 2 * SNIPPET_BYTES], member, snippet))
+            del first[room:]
+
+    def first(self, kind: Kind) -> list[Problem]:
+        return [
+            Problem(message=message, member=member, line=line or None, snippet=snippet)
+            for _, line, message, member, snippet in self._first[kind]
+        ]
+
+    def problems(self) -> tuple[Problem, ...]:
+        kept = self.settings.problems_kept
+        return tuple(problem for kind in Kind for problem in self.first(kind)[:kept])
+
+    def check_expansion(self, size: int, what: str) -> None:
+        if size > FREE_EXPANSION and size > self.body_bytes * self.settings.expansion_ratio:
+            raise Refused(self.settings, "expansion_ratio", f"{what} is out of all proportion to the body")

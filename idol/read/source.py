@@ -1,0 +1,58 @@
+"""A stream of bytes that can be looked into and put back, and is copied only when it has to be."""
+
+from collections import deque
+from collections.abc import Iterable, Iterator
+
+from idol.config.field import MIB
+from idol.errors import IdolError
+
+BLOCK = MIB
+
+
+class Source:
+    """A failure of the chunks looks like their end, so that readers finish what came before it."""
+
+    def __init__(self, chunks: Iterable[bytes]) -> None:
+        self._chunks = iter(chunks)
+        self._waiting: deque[bytes] = deque()
+        self.failure: IdolError | None = None
+
+    def __iter__(self) -> Iterator[bytes]:
+        return iter(self.chunk, b"")
+
+    def chunk(self) -> bytes:
+        """The next bytes, however many are at hand; none at the end."""
+        if self._waiting:
+            return self._waiting.popleft()
+        try:
+            return next(filter(None, self._chunks), b"")
+        except IdolError as error:
+            self.failure = error
+            return b""
+
+    def at_least(self, size: int) -> bytes:
+        """Whole chunks; fewer than `size` bytes only at the end."""
+        chunks = []
+        while size > 0 and (chunk := self.chunk()):
+            chunks.append(chunk)
+            size -= len(chunk)
+        return b"".join(chunks)
+
+    def read(self, size: int) -> bytes:
+        data = self.at_least(size)
+        self.unread(data[size:])
+        return data[:size]
+
+    def peek(self, size: int) -> bytes:
+        data = self.at_least(size)
+        self.unread(data)
+        return data[:size]
+
+    def unread(self, data: bytes) -> None:
+        if data:
+            self._waiting.appendleft(data)
+
+    def check(self) -> None:
+        """Pass a failure on to the layer inside, whose own early end is only its consequence."""
+        if self.failure:
+            raise self.failure
