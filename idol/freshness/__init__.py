@@ -1,0 +1,1 @@
+"""How resources change: evidence, estimators, a recrawl schedule and dynamics. Nothing here needs Beam."""

@@ -1,0 +1,156 @@
+"""From listings and looks to the times at which a distribution changed."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from datetime import datetime, timedelta
+from enum import IntEnum
+from itertools import pairwise
+
+from idol.freshness.dates import DAY, trusted
+from idol.freshness.listed import Listed
+from idol.model.history import Observation
+
+_MINUTE = timedelta(minutes=1)
+
+
+class Witness(IntEnum):
+    """What tells of a change. Each overrules those before it."""
+
+    REGISTRY = 1
+    ETAG = 2
+    LAST_MODIFIED = 3
+    CONTENT = 4
+
+
+@dataclass(frozen=True, slots=True)
+class Sighting:
+    """A change that fell between two looks."""
+
+    noticed: datetime
+    witness: Witness
+    date: datetime | None = None
+
+    @property
+    def time(self) -> datetime:
+        return self.date or self.noticed
+
+
+@dataclass(frozen=True, kw_only=True, slots=True)
+class Evidence:
+    # The known changes, the oldest first: a version list or the age at the first look, then the sightings.
+    changes: tuple[datetime, ...] = ()
+    sightings: tuple[Sighting, ...] = ()
+    # Those, and the other dates that the registry or the server gave.
+    dates: tuple[datetime, ...] = ()
+
+
+def gather(listed: Listed, log: Sequence[Observation]) -> Evidence:
+    first_dates, sightings = _follow(_without_false_dates(log))
+    if listed.versions:
+        # A version list is complete as far as it goes, and what comes just after it is its last entry again.
+        last = listed.versions[-1]
+        changes = [*listed.versions, *_beyond(last, sightings, log)]
+    else:
+        changes = [*sorted(first_dates)[-1:], *(each.time for each in sightings)]
+    others = [listed.issued] if listed.issued else []
+    if len(listed.versions) < 2:
+        others += first_dates
+    changes = sorted(set(changes))
+    return Evidence(changes=tuple(changes), sightings=tuple(sightings), dates=_distinct(changes, others))
+
+
+def _beyond(
+    last_version: datetime, sightings: list[Sighting], log: Sequence[Observation]
+) -> Iterator[datetime]:
+    compared = [look.time for look in log if look.answered]
+    for each in sightings:
+        earliest = each.date or max((time for time in compared if time < each.noticed), default=each.noticed)
+        if earliest - last_version >= DAY:
+            yield each.time
+
+
+def _distinct(changes: list[datetime], others: list[datetime]) -> tuple[datetime, ...]:
+    """Dates less than a day apart, such as a record's creation and its upload, tell of one event."""
+    dates = list(changes)
+    for date in sorted(others, reverse=True):
+        if all(abs(date - known) >= DAY for known in dates):
+            dates.append(date)
+    return tuple(sorted(dates))
+
+
+def _without_false_dates(log: Sequence[Observation]) -> list[Observation]:
+    registry_echoes = _echoes([(look, look.registry_modified) for look in log])
+    server_echoes = _echoes([(look, look.last_modified) for look in log])
+    return [
+        replace(
+            look,
+            registry_modified=None if registry_echoes else trusted(look.registry_modified, look.time),
+            last_modified=None if server_echoes else trusted(look.last_modified, look.time),
+        )
+        if look.registry_modified or look.last_modified
+        else look
+        for look in log
+    ]
+
+
+def _echoes(dated: list[tuple[Observation, datetime | None]]) -> bool:
+    """Is the date always the time of the request, with no new content to bear it out?"""
+    delays = [date - look.time for look, date in dated if date]
+    if len(delays) < 2 or not all(-_MINUTE <= delay < DAY for delay in delays):
+        return False
+    looks = [look for look, date in dated if date]
+    return len({date for _, date in dated if date}) > 1 and not all(
+        a.digest and b.digest and a.digest != b.digest for a, b in pairwise(looks)
+    )
+
+
+def _testimony(look: Observation) -> Iterator[tuple[Witness, datetime | str]]:
+    values = (look.registry_modified, look.etag, look.last_modified, look.digest)
+    return ((witness, value) for witness, value in zip(Witness, values, strict=True) if value)
+
+
+def _follow(log: list[Observation]) -> tuple[list[datetime], list[Sighting]]:
+    """The dates that were there from the start, and the changes seen since."""
+    first_dates: list[datetime] = []
+    sightings: list[Sighting] = []
+    heard: dict[Witness, tuple[datetime, datetime | str]] = {}
+    compared = log[0]
+    for look in log:
+        if look.digest:
+            if look.recipe != compared.recipe and look.digest != compared.digest:
+                heard.pop(Witness.CONTENT, None)
+            compared = look
+        for witness, value in _testimony(look):
+            date = value if isinstance(value, datetime) else None
+            if witness in heard:
+                since, before = heard[witness]
+                claims = _take_claims(sightings, witness, since)
+                if value != before:
+                    latest = max([*first_dates, *(each.time for each in sightings[-1:])], default=None)
+                    sightings += _confirmed(claims, Sighting(look.time, witness, date), latest)
+            elif date and date <= log[0].time + DAY:
+                first_dates.append(date)
+            elif date and not (sightings and date - sightings[-1].time < DAY):
+                sightings.append(Sighting(look.time, witness, date))
+            heard[witness] = look.time, value
+    return first_dates, sightings
+
+
+def _take_claims(sightings: list[Sighting], judge: Witness, since: datetime) -> list[Sighting]:
+    """Remove and return what lesser witnesses have claimed since `judge` was last heard."""
+    start = len(sightings)
+    while start and sightings[start - 1].noticed > since and sightings[start - 1].witness < judge:
+        start -= 1
+    claims = sightings[start:]
+    del sightings[start:]
+    return claims
+
+
+def _confirmed(claims: list[Sighting], own: Sighting, latest: datetime | None) -> list[Sighting]:
+    """The changes behind a witness's new value: the last claim and its own are the same change."""
+    # A date that is no later than the known changes repeats one of them, or runs backwards.
+    if own.date and latest and own.date <= latest:
+        return [replace(each, witness=own.witness) for each in claims]
+    if own.date:
+        claims = [each for each in claims[:-1] if each.time < own.date] + [own]
+    return [replace(each, witness=own.witness) for each in claims or [own]]
