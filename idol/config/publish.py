@@ -1,11 +1,41 @@
 """The [publish] section: what the outputs hold."""
 
+import re
 from dataclasses import dataclass
 
 from idol.config.field import setting
+from idol.errors import ConfigError
 
 
 @dataclass(frozen=True, kw_only=True, slots=True)
 class PublishSettings:
     base: str = setting("https://example.org/idol/", "prefix of the IRIs in the dump", flag="--base")
+    title: str = setting("IDOL catalogue", "title of the dump's catalogue")
+    publisher: str = setting("", "who publishes the dump's catalogue")
     partners: int = setting(20, "largest partners of each distribution that the dump lists", minimum=0)
+    max_failed_share: float = setting(
+        1.0,
+        "share of failed distributions above which the run fails and the previous outputs stay",
+        flag="--max-failed-share",
+        minimum=0,
+        maximum=1,
+    )
+
+    def __post_init__(self) -> None:
+        if not _is_prefix(self.base):
+            raise ConfigError(
+                f"publish.base must be an absolute IRI that ends in /, # or :, and {self.base!r} is not"
+            )
+
+
+def _is_prefix(base: str) -> bool:
+    if re.fullmatch(r"https?://[a-z.]+/[a-z/]*(?<=/)", base):
+        return True
+    # Imported late, since every command reads the settings.
+    from pyoxigraph import NamedNode
+
+    try:
+        NamedNode(f"{base}catalog")
+    except ValueError:
+        return False
+    return base.endswith(("/", "#", ":"))

@@ -1,0 +1,1 @@
+"""The outputs of a run: tables, summary and dump."""

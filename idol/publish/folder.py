@@ -1,0 +1,55 @@
+"""The output folder. Every output is written through here, so it can be any store of blobs."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+
+from idol.errors import IdolError
+from idol.store.backend import Blobs
+from idol.store.files import FileBlobs
+
+_CHUNK = 2**22
+
+
+class OutputFolder:
+    def __init__(self, location: str, files: Blobs) -> None:
+        self.location = location
+        self._files = files
+
+    def read(self, name: str) -> bytes | None:
+        return b"".join(chunks(self._files, name)) if self._files.exists(name) else None
+
+    def write(self, name: str, data: bytes) -> None:
+        self.replace({name: [data]})
+
+    def replace(self, files: Mapping[str, Iterable[bytes]]) -> None:
+        """No file is replaced until all are written; the first is replaced last."""
+        with self._errors(), ExitStack() as unfinished:
+            for name, content in files.items():
+                sink = unfinished.enter_context(self._files.create(name))
+                for chunk in content:
+                    sink.write(chunk)
+                # A full disk must show now, and not when other files have been replaced.
+                if flush := getattr(sink, "flush", None):
+                    flush()
+
+    def remove(self, subfolder: str) -> None:
+        with self._errors():
+            self._files.delete(list(self._files.names(subfolder)))
+
+    @contextmanager
+    def _errors(self) -> Iterator[None]:
+        try:
+            yield
+        except OSError as error:
+            raise IdolError(f"cannot write to {self.location}: {error.strerror or error}") from error
+
+
+def open_folder(location: str) -> OutputFolder:
+    return OutputFolder(location, FileBlobs(Path(location)))
+
+
+def chunks(blobs: Blobs, name: str) -> Iterator[bytes]:
+    with blobs.open(name) as blob:
+        for offset in range(0, blob.size, _CHUNK):
+            yield blob.read(offset, min(_CHUNK, blob.size - offset))

@@ -1,0 +1,69 @@
+"""The IRIs that we mint, and those of strangers made valid."""
+
+import re
+from functools import lru_cache
+from hashlib import blake2b
+from typing import Literal
+from urllib.parse import quote
+
+from pyoxigraph import NamedNode
+from rdflib import URIRef
+
+from idol.publish.text import without_passwords
+
+Kind = Literal["source", "dataset", "distribution", "content"]
+
+_STRAY_PERCENT = re.compile("%(?![0-9A-Fa-f]{2})")
+_AUTHORITY = re.compile("[^/?#]*//[^/?#]*")
+_ALLOWED = "%/:?@!$&'()*+,;="
+
+
+class Names:
+    """An IRI follows from the base and a store key alone, so it is the same in every run."""
+
+    def __init__(self, base: str) -> None:
+        self._base = base
+        self.catalog = URIRef(f"{base}catalog")
+
+    def of(self, kind: Kind, key: str) -> URIRef:
+        return _mint(self._base, kind, key)
+
+    def run(self, as_of: str) -> URIRef:
+        return URIRef(f"{self._base}run/{as_of}")
+
+
+def below(node: URIRef, *steps: str) -> URIRef:
+    """The IRI of something that belongs to `node`. Steps are our own words, or tokens."""
+    return URIRef("/".join((node, *steps)))
+
+
+@lru_cache(maxsize=2**16)
+def token(key: str) -> str:
+    return blake2b(without_passwords(key).encode(errors="replace"), digest_size=10).hexdigest()
+
+
+@lru_cache(maxsize=2**16)
+def _mint(base: str, kind: Kind, key: str) -> URIRef:
+    return URIRef(f"{base}{kind}/{token(key)}")
+
+
+@lru_cache(maxsize=2**14)
+def foreign(text: str) -> URIRef | None:
+    """`text` as an absolute IRI, percent-encoded only if it must be; None if it is no IRI."""
+    text = without_passwords(text.strip())
+    if _is_iri(text):
+        return URIRef(text)
+    # Prose such as "Licence: see the site" has the shape of an IRI once its spaces are encoded.
+    if not (authority := _AUTHORITY.match(text)):
+        return None
+    rest = _STRAY_PERCENT.sub("%25", text[authority.end() :]).split("#", 1)
+    encoded = authority.group() + "#".join(quote(piece, _ALLOWED, errors="replace") for piece in rest)
+    return URIRef(encoded) if _is_iri(encoded) else None
+
+
+def _is_iri(text: str) -> bool:
+    try:
+        NamedNode(text)
+    except ValueError:
+        return False
+    return True

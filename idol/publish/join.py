@@ -1,0 +1,127 @@
+"""Describe the sources and the run, and join all parts into the outputs."""
+
+import json
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from typing import Any
+
+from idol.model.keys import KeyRange
+from idol.publish.entries import Results, RunEntry, SourceEntry
+from idol.publish.folder import OutputFolder, chunks, open_folder
+from idol.publish.part import BLOB_FOLDER, DUMP, PARTS, WHOLE, Part, blob_name, open_part
+from idol.publish.publication import LATEST, PUBLICATIONS, Publication
+from idol.publish.tables import csv_line
+from idol.publish.text import without_passwords
+from idol.publish.topics import COLUMNS, TOPICS
+from idol.publish.verdict import Verdict, judge
+from idol.publish.walk import DATASET_TALLIES
+from idol.steps import Context
+from idol.store.store import Store, Table
+from idol.store.tables import REPOSITORIES
+
+SUMMARY = "summary.json"
+FAILED_FOLDER = "failed"
+
+# Sorts before every other part.
+_HEAD = "0"
+# Under LATEST: the id of the job whose parts were joined and discarded.
+_JOINED = Table("publish_joined", str)
+
+
+def join(context: Context, analysed: bool) -> None:
+    store = context.store
+    # A task may be done twice, and by then the parts are gone.
+    if store[_JOINED].get(LATEST) == context.job.id:
+        return
+    with open_part(context, _HEAD, analysed) as part:
+        summary, verdict = _describe_run(part)
+    text = without_passwords(json.dumps(summary, indent=1, allow_nan=False)) + "\n"
+    files = {SUMMARY: iter([text.encode()]), DUMP: _joined(store, DUMP, b"")}
+    files |= {file.name: _joined(store, file.name, csv_line(names)) for file, names in COLUMNS.items()}
+
+    folder = _destination(context.job.out, verdict)
+    folder.replace(files)
+    folder.remove(FAILED_FOLDER)
+    published = Publication(
+        summary=json.loads(text), failure=verdict.failure, folder=folder.location, files=tuple(files)
+    )
+    store[PUBLICATIONS].put(LATEST, published)
+    store[_JOINED].put(LATEST, context.job.id)
+    _clear(store)
+
+
+def discard_parts(store: Store) -> None:
+    """Before new parts are written: those of a run that broke must not be joined with them."""
+    store[_JOINED].clear()
+    _clear(store)
+
+
+def _clear(store: Store) -> None:
+    store[PARTS].clear()
+    store[DATASET_TALLIES].clear()
+    store.blobs.delete(list(store.blobs.names(BLOB_FOLDER)))
+
+
+def _describe_run(part: Part) -> tuple[dict[str, Any], Verdict]:
+    totals: defaultdict[str, Counter[str]] = defaultdict(Counter)
+    for written in part.store[PARTS].values(KeyRange(start="1")):
+        for scope, tally in written.tallies.items():
+            totals[scope].update(tally)
+    run = RunEntry(
+        part=part,
+        key=WHOLE,
+        node=part.names.catalog,
+        results=Results(part, ()),
+        sources=list(_sources(part, totals)),
+        totals=totals[WHOLE],
+        summary={},
+    )
+    verdict = judge(run)
+    run.summary |= verdict.summary()
+    for topic in TOPICS:
+        for source in run.sources:
+            if topic.source:
+                topic.source(source)
+        if topic.run:
+            topic.run(run)
+    return run.summary, verdict
+
+
+def _sources(part: Part, totals: defaultdict[str, Counter[str]]) -> Iterator[SourceEntry]:
+    """Those of the stored catalogue, which `idol publish` is not told again."""
+    repositories = defaultdict(list)
+    for repository in part.store[REPOSITORIES].values():
+        repositories[repository.source].append(repository)
+    names = sorted((repositories.keys() | totals.keys()) - {WHOLE})
+    results = Results(part, names)
+    for name in names:
+        yield SourceEntry(
+            part=part,
+            key=name,
+            node=part.names.of("source", name),
+            results=results,
+            repositories=repositories[name],
+            totals=totals[name],
+        )
+
+
+def _joined(store: Store, file: str, header: bytes) -> Iterator[bytes]:
+    yield header
+    for name, written in store[PARTS].items():
+        if file in written.files:
+            yield from chunks(store.blobs, blob_name(name, file))
+
+
+def _destination(out: str, verdict: Verdict) -> OutputFolder:
+    folder = open_folder(out)
+    if verdict.broken and _holds_good_outputs(folder):
+        return open_folder(f"{out.rstrip('/')}/{FAILED_FOLDER}")
+    return folder
+
+
+def _holds_good_outputs(folder: OutputFolder) -> bool:
+    try:
+        summary = json.loads(folder.read(SUMMARY) or "null")
+    except ValueError:
+        return False
+    return isinstance(summary, dict) and summary.get("broken") is False

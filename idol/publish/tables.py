@@ -1,0 +1,63 @@
+"""The CSV files: their own columns, to which topics add, and how cells are spelled."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+from datetime import datetime
+from functools import lru_cache
+
+from idol.publish.text import plain, rounded, timestamp
+
+Cell = str | int | float | bool | datetime | tuple[str, ...] | None
+
+_FORMULA = re.compile(r"\s*[-=+@\uff0d\uff1d\uff0b\uff20]")
+_NEEDS_QUOTES = re.compile(r'[",;]')
+
+
+@dataclass(frozen=True, slots=True)
+class CsvFile:
+    name: str
+    columns: tuple[str, ...]
+
+    @classmethod
+    def of(cls, name: str, columns: str) -> "CsvFile":
+        return cls(name, tuple(columns.split()))
+
+
+DISTRIBUTIONS_CSV = CsvFile.of(
+    "distributions.csv",
+    """url graph sources dataset status reason format triples distinct_triples ground_triples subjects
+    predicates objects classes blank_nodes unique_triples nt_bytes filter_bytes errors repairs
+    last_modified freshness freshness_basis""",
+)
+DATASETS_CSV = CsvFile.of("datasets.csv", "source repository dataset parent inferred title iri landing_page")
+REPOSITORIES_CSV = CsvFile.of("repositories.csv", "source repository kind title reached reason")
+
+
+def csv_line(cells: Iterable[Cell]) -> bytes:
+    return (",".join(map(_spell, cells)) + "\n").encode()
+
+
+def _spell(cell: Cell) -> str:
+    if isinstance(cell, str):
+        return _text(cell)
+    if cell is None:
+        return ""
+    if isinstance(cell, bool):
+        return "true" if cell else "false"
+    if isinstance(cell, int):
+        return str(cell)
+    if isinstance(cell, float):
+        return repr(rounded(cell))
+    if isinstance(cell, datetime):
+        return timestamp(cell)
+    return _text("|".join(cell))
+
+
+# Pair tables repeat the same URLs many times.
+@lru_cache(maxsize=2**15)
+def _text(text: str) -> str:
+    text = plain(text)
+    if _FORMULA.match(text):
+        text = f"'{text}"
+    return '"{}"'.format(text.replace('"', '""')) if _NEEDS_QUOTES.search(text) else text

@@ -1,0 +1,19 @@
+"""What the outputs say, one topic a file. To add one, write its `TOPIC` and name it here."""
+
+from idol.publish.tables import DATASETS_CSV, DISTRIBUTIONS_CSV
+from idol.publish.topics import catalogue, freshness, overlap, overview, provenance, statistics
+
+# In the order of their columns, keys and triples.
+TOPICS = (
+    catalogue.TOPIC,
+    statistics.TOPIC,
+    overview.TOPIC,
+    overlap.TOPIC,
+    freshness.TOPIC,
+    provenance.TOPIC,
+)
+
+COLUMNS = {
+    file: (*file.columns, *(column for topic in TOPICS for column in topic.columns.get(file, ())))
+    for file in (DISTRIBUTIONS_CSV, DATASETS_CSV, *(file for topic in TOPICS for file in topic.files))
+}

@@ -1,0 +1,220 @@
+"""What the registries say, as DCAT and DataID."""
+
+from rdflib import URIRef
+
+from idol.model.catalogue import Access, Dataset, Listing, Origin
+from idol.model.keys import CHILD
+from idol.publish.entries import (
+    DatasetEntry,
+    DistributionEntry,
+    Entry,
+    ListingEntry,
+    RunEntry,
+    SourceEntry,
+    Topic,
+)
+from idol.publish.iris import below, foreign, token
+from idol.publish.namespaces import DATAID, DCAT, DCT, FOAF, IDOL, OWL, RDF, RDFS, SD, VOID
+from idol.publish.tables import REPOSITORIES_CSV
+from idol.publish.text import plain
+
+_SERVICES = (Access.ENDPOINT, Access.SPARQL_GRAPH)
+# For a value that is given in words: the class of its node, and the property that holds the words.
+_IN_WORDS = {
+    DCT.license: (DCT.LicenseDocument, RDFS.label),
+    DCT.creator: (FOAF.Agent, FOAF.name),
+    DCT.publisher: (FOAF.Agent, FOAF.name),
+    DCT.provenance: (DCT.ProvenanceStatement, RDFS.label),
+    DCT.accrualPeriodicity: (DCT.Frequency, RDFS.label),
+    DCT["format"]: (DCT.MediaTypeOrExtent, RDFS.label),
+}
+_PROPERTIES = {
+    "title": DCT.title,
+    "description": DCT.description,
+    "licence": DCT.license,
+    "creator": DCT.creator,
+    "publisher": DCT.publisher,
+    "issued": DCT.issued,
+    "modified": DCT.modified,
+}
+
+
+def _distribution(entry: DistributionEntry) -> None:
+    distribution = entry.content.distribution
+    entry.row |= {
+        "url": distribution.url,
+        "graph": distribution.graph,
+        "sources": distribution.sources,
+        "dataset": tuple(dict.fromkeys(key.rpartition(CHILD)[2] for key in distribution.datasets)),
+    }
+    entry.describe(
+        (RDF.type, IDOL.Content),
+        (IDOL.url, _address(entry, distribution.url)),
+        (SD.name, _address(entry, distribution.graph)),
+    )
+
+
+def _listing(entry: ListingEntry) -> None:
+    listing, names = entry.listing, entry.part.names
+    dataset = names.of("dataset", entry.dataset.key)
+    url = _address(entry, listing.url)
+    service = below(entry.node, "service") if listing.access in _SERVICES else None
+    entry.part.triples.describe(
+        dataset,
+        (DCAT.distribution, entry.node),
+        (VOID.dataDump, url if listing.access is Access.FILE and entry.content.is_rdf else None),
+    )
+    entry.describe(
+        (RDF.type, DCAT.Distribution),
+        (RDF.type, DATAID.ServiceEndpoint if service else DATAID.SingleFile),
+        (DATAID.isDistributionOf, dataset),
+        (OWL.sameAs, foreign(listing.iri)),
+        (DCT.title, listing.title),
+        (DCAT.accessURL, url),
+        (DCAT.accessService, service) if service else (DCAT.downloadURL, url),
+        (SD.name, _address(entry, listing.graph)),
+        (DCT.issued, listing.issued),
+        (DCT.modified, listing.modified),
+        (IDOL.content, names.of("content", listing.distribution)),
+    )
+    _refer(entry, DCT.license, listing.licence or entry.dataset.licence)
+    _refer(entry, DCT.creator, listing.creator)
+    _refer(entry, DCT["format"], listing.declared_format)
+    _mark_origins(entry, listing)
+    if service:
+        entry.part.triples.describe(
+            service,
+            (RDF.type, DCAT.DataService),
+            (DCAT.endpointURL, url),
+            (DCT.title, "SPARQL endpoint"),
+            (IDOL.generated, DCT.title),
+        )
+
+
+def _dataset(entry: DatasetEntry) -> None:
+    dataset = entry.dataset
+    entry.row |= {
+        "source": dataset.source,
+        "repository": dataset.repository,
+        "dataset": dataset.id,
+        "parent": dataset.parent,
+        "inferred": dataset.inferred,
+        "title": dataset.title,
+        "iri": dataset.iri,
+        "landing_page": dataset.landing_page,
+    }
+    title, description = plain(dataset.title).strip(), plain(dataset.description).strip()
+    entry.describe(
+        (RDF.type, DCAT.Dataset),
+        (RDF.type, DATAID.Dataset),
+        (RDF.type, VOID.Dataset),
+        (OWL.sameAs, foreign(dataset.iri)),
+        (DCT.identifier, dataset.id),
+        (DCAT.landingPage, foreign(dataset.landing_page)),
+        (DCT.title, title or plain(dataset.id).strip() or "Untitled"),
+        (DCT.description, description or f"A dataset of {dataset.repository}."),
+        (IDOL.generated, None if title else DCT.title),
+        (IDOL.generated, None if description else DCT.description),
+        (IDOL.inferred, dataset.inferred or None),
+        (DCT.issued, dataset.issued),
+        (DCT.modified, dataset.modified),
+        *((DCAT.keyword, word) for word in sorted({plain(word).strip() for word in dataset.keywords})),
+    )
+    _refer(entry, DCT.license, dataset.licence)
+    _refer(entry, DCT.creator, dataset.creator)
+    _refer(entry, DCT.publisher, dataset.publisher)
+    _refer(entry, DCT.provenance, dataset.provenance)
+    _refer(entry, DCT.accrualPeriodicity, dataset.frequency)
+    _mark_origins(entry, dataset)
+    _record(entry)
+
+
+def _record(entry: DatasetEntry) -> None:
+    part, record = entry.part, below(entry.node, "record")
+    source = part.names.of("source", entry.dataset.source)
+    part.triples.describe(
+        record,
+        (RDF.type, DCAT.CatalogRecord),
+        (RDF.type, DATAID.DataId),
+        (FOAF.primaryTopic, entry.node),
+        (DCT.modified, part.context.job.as_of),
+        (DATAID.inCatalog, part.names.catalog),
+        (IDOL.repository, foreign(entry.dataset.repository)),
+    )
+    part.triples.describe(part.names.catalog, (DCAT.record, record), (DCAT.dataset, entry.node))
+    part.triples.describe(source, (DCAT.dataset, entry.node))
+    if parent := entry.dataset.parent_key:
+        part.triples.describe(part.names.of("dataset", parent), (VOID.subset, entry.node))
+
+
+def _source(entry: SourceEntry) -> None:
+    catalog = entry.part.names.catalog
+    entry.part.triples.describe(catalog, (DCAT.catalog, entry.node))
+    _describe_catalog(entry, entry.key, f"The datasets that IDOL harvested from {entry.key}.")
+    entry.describe(*((IDOL.repository, foreign(each.url)) for each in entry.repositories))
+    for each in entry.repositories:
+        cells = (each.source, each.url, each.kind, each.title, each.reached, each.reason)
+        entry.part.add_row(REPOSITORIES_CSV, cells)
+
+
+def _run(entry: RunEntry) -> None:
+    settings = entry.part.settings.publish
+    description = "Datasets, with the statistics, overlaps and freshness that IDOL measured."
+    _describe_catalog(entry, settings.title.strip() or "Untitled", description)
+    entry.part.triples.describe(
+        below(entry.node, "publisher"),
+        (RDF.type, FOAF.Agent),
+        (FOAF.name, settings.publisher.strip() or "IDOL"),
+        (IDOL.generated, None if settings.publisher.strip() else FOAF.name),
+    )
+
+
+def _describe_catalog(entry: Entry, title: str, description: str) -> None:
+    entry.describe(
+        (RDF.type, DCAT.Catalog),
+        (DCT.title, title),
+        (DCT.description, description),
+        (DCT.publisher, below(entry.part.names.catalog, "publisher")),
+        (DCT.modified, entry.part.context.job.as_of),
+    )
+
+
+def _refer(entry: Entry, predicate: URIRef, value: str) -> None:
+    """State a value that must be a resource, and that registries give as an IRI or in words."""
+    if not (value := plain(value).strip()):
+        return
+    if " " not in value and "://" in value and (iri := foreign(value)):
+        entry.describe((predicate, iri))
+        return
+    node = below(entry.node, predicate.rpartition("/")[2])
+    kind, label = _IN_WORDS[predicate]
+    entry.describe((predicate, node))
+    entry.part.triples.describe(node, (RDF.type, kind), (label, value))
+
+
+def _mark_origins(entry: Entry, record: Dataset | Listing) -> None:
+    marks = {Origin.INFERRED: IDOL.generated, Origin.BORROWED: IDOL.borrowed}
+    entry.describe(
+        *(
+            (marks[origin], _PROPERTIES[name])
+            for name, origin in sorted(record.origins.items())
+            if origin in marks and name in _PROPERTIES and getattr(record, name, None)
+        )
+    )
+
+
+def _address(entry: Entry, url: str) -> URIRef | None:
+    """An address that no encoding makes valid gets a stand-in; the tables keep its spelling."""
+    if not url:
+        return None
+    return foreign(url) or below(entry.part.names.catalog, "invalid-address", token(url))
+
+
+TOPIC = Topic(
+    files=(REPOSITORIES_CSV,),
+    distribution=_distribution,
+    listing=_listing,
+    dataset=_dataset,
+    source=_source,
+    run=_run,
+)

@@ -1,0 +1,122 @@
+"""Shared triples: the pair tables, unique and distinct triples, and the paper's table 4."""
+
+from idol.model.keys import KeyRange, url_and_graph
+from idol.model.overlap import Level, Overlap
+from idol.overlap.results import OVERLAPS, kept_pairs, overlap_totals
+from idol.publish.entries import DatasetEntry, DistributionEntry, Entry, RunEntry, SourceEntry, Topic
+from idol.publish.iris import Kind, below, token
+from idol.publish.namespaces import IDOL, VOID
+from idol.publish.part import WHOLE, Part
+from idol.publish.tables import DATASETS_CSV, CsvFile
+from idol.publish.text import share
+from idol.publish.topics.overview import bins
+
+OVERLAPS_CSV = CsvFile.of("overlaps.csv", "url_a graph_a url_b graph_b shared share_of_a share_of_b")
+
+_BINS = ("0-20%", "20-40%", "40-60%", "60-80%", "80-100%")
+
+
+def _distribution(entry: DistributionEntry) -> None:
+    reading = entry.content.reading
+    if reading is None or not reading.counts.ground_triples:
+        if "triples" in entry.row:
+            entry.row["unique_triples"] = 0
+        return
+    overlap = entry.get(OVERLAPS[Level.DISTRIBUTION])
+    if overlap is None:
+        entry.tally["not compared"] += 1
+        return
+    entry.row["unique_triples"] = overlap.unique
+    largest = overlap.partners[0].shared if overlap.partners else 0
+    entry.tally[f"overlap {_BINS[min(4, 5 * largest // overlap.distinct)]}"] += 1
+    entry.tally["partners cut"] += overlap.cut
+    _describe(entry, "content", overlap)
+
+
+def _distribution_pairs(part: Part, keys: KeyRange) -> None:
+    for pair in kept_pairs(part.store, Level.DISTRIBUTION, keys):
+        shares = share(pair.shared, pair.distinct_a), share(pair.shared, pair.distinct_b)
+        part.add_row(OVERLAPS_CSV, (*url_and_graph(pair.a), *url_and_graph(pair.b), pair.shared, *shares))
+        part.tallies[WHOLE]["pairs"] += 1
+
+
+def _dataset(entry: DatasetEntry) -> None:
+    overlap = entry.get(OVERLAPS[Level.DATASET])
+    # Blank nodes are local to their document, so the triples that have them add up.
+    with_blank_nodes = entry.totals["distinct_triples"] - entry.totals["ground_triples"]
+    if overlap:
+        duplicate_share = _duplicate_share(overlap.distinct, entry.totals["ground_triples"])
+        entry.row |= {
+            "distinct_ground_triples": overlap.distinct,
+            "unique_triples": overlap.unique,
+            "duplicate_share": duplicate_share,
+        }
+        _describe_group(entry, overlap.distinct, entry.totals["ground_triples"])
+        entry.describe((VOID.triples, overlap.distinct + with_blank_nodes))
+        _describe(entry, "dataset", overlap)
+    elif with_blank_nodes and not entry.totals["ground_triples"]:
+        entry.describe((VOID.triples, with_blank_nodes))
+
+
+def _source(entry: SourceEntry) -> None:
+    if overlap := entry.get(OVERLAPS[Level.SOURCE]):
+        _describe_group(entry, overlap.distinct, entry.totals["ground_triples"])
+        _describe(entry, "source", overlap)
+
+
+def _run(entry: RunEntry) -> None:
+    part, totals = entry.part, entry.totals
+    distinct = overlap_totals(part.store).distinct_ground_triples if part.analysed else 0
+    entry.summary |= {
+        "distinct_ground_triples": distinct,
+        "duplicate_share": _duplicate_share(distinct, totals["ground_triples"]),
+        "overlap": {
+            "pairs": totals["pairs"],
+            "cut": totals["partners cut"] > 0,
+            "distributions_cut": totals["partners cut"],
+            "dump_cut": totals["content partners cut in dump"] > 0,
+        },
+        "table_4": bins("overlap", _BINS, totals),
+    }
+    if distinct:
+        _describe_group(entry, distinct, totals["ground_triples"])
+
+
+def _describe_group(entry: Entry, distinct: int, summed: int) -> None:
+    entry.describe((IDOL.groundTriples, distinct))
+    entry.measure(IDOL.duplicateShare, _duplicate_share(distinct, summed))
+
+
+def _duplicate_share(distinct: int, summed: int) -> float | None:
+    return share(summed - distinct, summed) if distinct else None
+
+
+def _describe(entry: Entry, kind: Kind, overlap: Overlap) -> None:
+    part = entry.part
+    partners = overlap.partners[: part.settings.publish.partners]
+    cut = overlap.cut or len(partners) < len(overlap.partners)
+    entry.tally[f"{kind} partners cut in dump"] += cut
+    nodes = [below(entry.node, "overlap", token(partner.key)) for partner in partners]
+    entry.describe(
+        (IDOL.uniqueTriples, overlap.unique),
+        (IDOL.cut, IDOL.overlap if cut else None),
+        *((IDOL.overlap, node) for node in nodes),
+    )
+    for node, partner in zip(nodes, partners, strict=True):
+        part.triples.describe(
+            node,
+            (IDOL.partner, part.names.of(kind, partner.key)),
+            (IDOL.sharedTriples, partner.shared),
+            (IDOL.share, share(partner.shared, overlap.distinct)),
+        )
+
+
+TOPIC = Topic(
+    files=(OVERLAPS_CSV,),
+    columns={DATASETS_CSV: ("distinct_ground_triples", "unique_triples", "duplicate_share")},
+    distribution=_distribution,
+    distribution_range=_distribution_pairs,
+    dataset=_dataset,
+    source=_source,
+    run=_run,
+)

@@ -1,0 +1,101 @@
+"""What came of reading each distribution, and its counts."""
+
+from rdflib import Literal
+
+from idol.model.reading import Status
+from idol.publish.entries import DatasetEntry, DistributionEntry, ListingEntry, RunEntry, Topic
+from idol.publish.iris import foreign
+from idol.publish.namespaces import DCAT, IDOL, RDF, VOID, XSD
+from idol.publish.tables import DATASETS_CSV, DISTRIBUTIONS_CSV
+
+# Each count is a column of the same name, and has a property in the dump.
+_COUNTS = {
+    "triples": IDOL.triplesRead,
+    "distinct_triples": VOID.triples,
+    "ground_triples": IDOL.groundTriples,
+    "subjects": VOID.distinctSubjects,
+    "predicates": VOID.properties,
+    "objects": VOID.distinctObjects,
+    "classes": VOID.classes,
+    "entities": VOID.entities,
+    "literals": IDOL.literals,
+    "blank_nodes": IDOL.blankNodes,
+    "nt_bytes": IDOL.ntriplesBytes,
+    "filter_bytes": None,
+}
+_SUMMED = ("triples", "distinct_triples", "ground_triples", "blank_nodes", "nt_bytes", "filter_bytes")
+_READ = (Status.OK, Status.PARTIAL, Status.EMPTY)
+_MEDIA_TYPES = {
+    "ntriples": "application/n-triples",
+    "nquads": "application/n-quads",
+    "turtle": "text/turtle",
+    "trig": "application/trig",
+    "n3": "text/n3",
+    "rdfxml": "application/rdf+xml",
+    "jsonld": "application/ld+json",
+}
+_IANA = "http://www.iana.org/assignments/media-types/"
+
+
+def _distribution(entry: DistributionEntry) -> None:
+    content, reading = entry.content, entry.content.reading
+    entry.row |= {"status": content.status.value, "reason": content.reason}
+    entry.describe((IDOL.status, content.status.value), (IDOL.reason, content.reason))
+    entry.tally["distributions"] += 1
+    entry.tally[f"status {content.status}"] += 1
+    if reading is None or content.status in (Status.SKIPPED, Status.LISTED):
+        return
+    counts = {name: getattr(reading.counts, name) for name in _COUNTS}
+    entry.row |= counts | {
+        "format": reading.format,
+        "containers": reading.containers,
+        "errors": reading.errors,
+        "repairs": reading.repairs,
+    }
+    entry.tally.update({name: counts[name] for name in _SUMMED})
+    entry.tally["tried"] += 1
+    entry.tally["failed"] += reading.status is Status.FAILED
+    if reading.status in _READ:
+        entry.describe(
+            (RDF.type, VOID.Dataset),
+            *((predicate, counts[name]) for name, predicate in _COUNTS.items() if predicate),
+            (IDOL.errors, reading.errors),
+            (IDOL.repairs, reading.repairs),
+        )
+
+
+def _listing(entry: ListingEntry) -> None:
+    """What we measured of a file goes on the distribution too, where a registry expects it."""
+    reading = entry.content.reading
+    if reading is None or reading.status not in _READ or entry.listing.graph:
+        return
+    media_type = _MEDIA_TYPES.get(reading.format)
+    size = reading.body_bytes if reading.status is not Status.PARTIAL else 0
+    entry.describe(
+        (DCAT.mediaType, foreign(_IANA + media_type) if media_type else None),
+        (DCAT.byteSize, Literal(str(size), datatype=XSD.nonNegativeInteger) if size else None),
+    )
+
+
+def _dataset(entry: DatasetEntry) -> None:
+    entry.row["distributions"] = entry.totals["distributions"]
+    if entry.totals["tried"]:
+        entry.row |= {name: entry.totals[name] for name in ("triples", "ground_triples")}
+        entry.describe((IDOL.triplesRead, entry.totals["triples"]))
+
+
+def _run(entry: RunEntry) -> None:
+    entry.summary |= {name: entry.totals[name] for name in ("distributions", "triples", "ground_triples")}
+    entry.summary["statuses"] = {status.value: entry.totals[f"status {status}"] for status in Status}
+
+
+TOPIC = Topic(
+    columns={
+        DISTRIBUTIONS_CSV: ("containers", "entities", "literals"),
+        DATASETS_CSV: ("distributions", "triples", "ground_triples"),
+    },
+    distribution=_distribution,
+    listing=_listing,
+    dataset=_dataset,
+    run=_run,
+)

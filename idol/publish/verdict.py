@@ -1,0 +1,72 @@
+"""Whether a run was complete, whether it failed, and whether its outputs are worth having."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from idol.publish.entries import RunEntry, SourceEntry
+from idol.publish.text import plain, timestamp
+
+_REASONS_SHOWN = 20
+
+
+@dataclass(frozen=True, kw_only=True, slots=True)
+class Verdict:
+    as_of: str
+    incomplete_because: list[str]
+    failure: str
+    # Its outputs must not replace a good run's.
+    broken: bool
+
+    def summary(self) -> dict[str, Any]:
+        return {
+            "as_of": self.as_of,
+            "complete": not self.incomplete_because,
+            "incomplete_because": self.incomplete_because,
+            "failure": self.failure,
+            "broken": self.broken,
+        }
+
+
+def judge(run: RunEntry) -> Verdict:
+    unread = [source for source in run.sources if _is_unread(source)]
+    breakage = _too_many_failed(run)
+    failure = breakage or "; ".join(
+        f"{source.key} could not be read: {source.repositories[0].reason}" for source in unread
+    )
+    reasons = [*_unfinished_work(run), *_unfinished_listings(run), *filter(None, [breakage])]
+    return Verdict(
+        as_of=timestamp(run.part.context.job.as_of),
+        incomplete_because=[plain(reason) for reason in reasons],
+        failure=plain(failure),
+        broken=bool(breakage) or 0 < len(unread) == len(run.sources),
+    )
+
+
+def _is_unread(source: SourceEntry) -> bool:
+    return bool(source.repositories) and not any(each.reached for each in source.repositories)
+
+
+def _too_many_failed(run: RunEntry) -> str:
+    tried, failed = run.totals["tried"], run.totals["failed"]
+    limit = run.part.settings.publish.max_failed_share
+    if tried and failed == tried:
+        return f"every distribution that was tried failed ({failed:,})"
+    if tried and failed / tried > limit:
+        return f"{failed:,} of {tried:,} distributions failed, more than the allowed share of {limit:g}"
+    return ""
+
+
+def _unfinished_work(run: RunEntry) -> Iterator[str]:
+    if unread := run.totals["status listed"]:
+        yield f"distributions that are listed but not read: {unread:,}"
+    if uncompared := run.totals["not compared"]:
+        yield f"distributions that are read but not compared: {uncompared:,}"
+
+
+def _unfinished_listings(run: RunEntry) -> Iterator[str]:
+    unfinished = [each for source in run.sources for each in source.repositories if each.reason]
+    for repository in unfinished[:_REASONS_SHOWN]:
+        yield f"{repository.url} is not listed in full: {repository.reason}"
+    if len(unfinished) > _REASONS_SHOWN:
+        yield f"further repositories that are not listed in full: {len(unfinished) - _REASONS_SHOWN:,}"

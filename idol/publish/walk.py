@@ -1,0 +1,132 @@
+"""Make the entries of a range of the catalogue, and hand each to every topic."""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Iterator
+from functools import cache
+
+from idol.model.catalogue import Dataset
+from idol.model.keys import CHILD, KeyRange, child_key
+from idol.publish.entries import Content, DatasetEntry, DistributionEntry, Entry, ListingEntry, Results
+from idol.publish.part import WHOLE, Part
+from idol.publish.tables import DATASETS_CSV, DISTRIBUTIONS_CSV, CsvFile
+from idol.publish.topics import COLUMNS, TOPICS
+from idol.store.store import Table
+from idol.store.tables import DATASETS, DISTRIBUTIONS, LISTINGS
+
+# Children of a dataset's key: what each part counted for it.
+DATASET_TALLIES = Table("publish_dataset_tallies", dict[str, int])
+
+# Entries with the same sources and datasets count together.
+_Tallies = defaultdict[tuple[tuple[str, ...], tuple[str, ...]], Counter[str]]
+
+
+def _walk_distributions(part: Part, keys: KeyRange) -> None:
+    distributions = dict(part.store[DISTRIBUTIONS].items(keys))
+    results = Results(part, distributions)
+    tallies: _Tallies = defaultdict(Counter)
+    for key, distribution in distributions.items():
+        entry = DistributionEntry(
+            part=part,
+            key=key,
+            node=part.names.of("content", key),
+            results=results,
+            tally=tallies[distribution.sources, distribution.datasets],
+            content=Content(distribution, results),
+        )
+        for topic in TOPICS:
+            if topic.distribution:
+                topic.distribution(entry)
+        _add_row(entry, DISTRIBUTIONS_CSV)
+    for topic in TOPICS:
+        if topic.distribution_range and part.analysed:
+            topic.distribution_range(part, keys)
+    _credit(part, tallies)
+
+
+def _walk_listings(part: Part, keys: KeyRange) -> None:
+    listings = dict(part.store[LISTINGS].items(keys))
+    datasets = part.store[DATASETS].get_many({_owner(key) for key in listings})
+    distributions = part.store[DISTRIBUTIONS].get_many({each.distribution for each in listings.values()})
+    results, of_distributions = Results(part, listings), Results(part, distributions)
+    tallies: _Tallies = defaultdict(Counter)
+    for key, listing in listings.items():
+        dataset = datasets[_owner(key)]
+        entry = ListingEntry(
+            part=part,
+            key=key,
+            node=part.names.of("distribution", key),
+            results=results,
+            tally=tallies[(dataset.source,), (dataset.key,)],
+            listing=listing,
+            dataset=dataset,
+            content=Content(distributions[listing.distribution], of_distributions),
+        )
+        for topic in TOPICS:
+            if topic.listing:
+                topic.listing(entry)
+    _credit(part, tallies)
+
+
+def _walk_datasets(part: Part, keys: KeyRange) -> None:
+    datasets = dict(part.store[DATASETS].items(keys))
+    results = Results(part, datasets)
+    totals: defaultdict[str, Counter[str]] = defaultdict(Counter)
+    for key, tally in part.store[DATASET_TALLIES].items(keys):
+        totals[_owner(key)].update(tally)
+    tallies: _Tallies = defaultdict(Counter)
+    for key, dataset in datasets.items():
+        entry = DatasetEntry(
+            part=part,
+            key=key,
+            node=part.names.of("dataset", key),
+            results=results,
+            tally=tallies[(dataset.source,), ()],
+            dataset=dataset,
+            totals=totals[key],
+        )
+        for topic in TOPICS:
+            if topic.dataset:
+                topic.dataset(entry)
+        _add_row(entry, DATASETS_CSV)
+    for topic in TOPICS:
+        if topic.dataset_range and part.analysed:
+            topic.dataset_range(part, keys)
+    _credit(part, tallies)
+
+
+WALKS = {"distributions": _walk_distributions, "listings": _walk_listings, "datasets": _walk_datasets}
+
+
+def _add_row(entry: Entry, file: CsvFile) -> None:
+    entry.part.add_row(file, [entry.row.pop(column, None) for column in COLUMNS[file]])
+    assert not entry.row, f"no topic declares the columns {list(entry.row)} of {file.name}"
+
+
+def _credit(part: Part, tallies: _Tallies) -> None:
+    """Add what entries counted to the whole, their sources, their datasets and those above them."""
+    known = part.store[DATASETS].get_many({key for _, datasets in tallies for key in datasets})
+    find = cache(lambda key: known.get(key) or part.store[DATASETS].get(key))
+    of_datasets: defaultdict[str, Counter[str]] = defaultdict(Counter)
+    for (sources, datasets), tally in tallies.items():
+        for scope in (WHOLE, *sources):
+            part.tallies[scope].update(tally)
+        for key in _with_ancestors(datasets, find):
+            of_datasets[key].update(tally)
+    part.store[DATASET_TALLIES].put_many(
+        (child_key(key, part.name), dict(+tally)) for key, tally in of_datasets.items()
+    )
+
+
+def _with_ancestors(keys: Iterable[str], find: Callable[[str], Dataset | None]) -> Iterator[str]:
+    seen: set[str] = set()
+    for start in keys:
+        key: str | None = start
+        while key and key not in seen and (dataset := find(key)):
+            seen.add(key)
+            yield key
+            key = dataset.parent_key
+
+
+def _owner(key: str) -> str:
+    """The key of the dataset of which `key` is a child."""
+    return child_key(*key.split(CHILD, 3)[:3])
