@@ -1,0 +1,21 @@
+from collections.abc import Callable
+
+from idol.scan.rows import Rows
+from idol.scan.vocabulary import Vocabulary
+
+class Scanner:
+    triples: int
+    nt_bytes: int
+    quads: bool
+    def __init__(
+        self,
+        vocabulary: Vocabulary,
+        triple_sink: Callable[[Rows], None],
+        term_sink: Callable[[Rows], None],
+        buffer_rows: int,
+    ) -> None: ...
+    def scan(
+        self, data: bytes | memoryview, document: int, lenient: bool
+    ) -> tuple[int, list[tuple[int, bytes, str]]]: ...
+    def flush(self) -> None: ...
+    def subject_samples(self) -> list[tuple[int, int, bytes, bytes]]: ...

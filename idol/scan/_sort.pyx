@@ -1,0 +1,117 @@
+"""Sorts rows by group, hash and tag. Hashes are uniform, so two radix passes nearly finish the job.
+
+numpy has no fast sort that carries other columns along.
+"""
+
+from libc.stdint cimport int64_t, uint32_t, uint64_t
+from libc.string cimport memcpy, memset
+
+from idol.scan._native cimport Row, bit_length
+
+import numpy as np
+
+cdef enum:
+    MOST_BITS = 10
+    FEW_ROWS = 24
+
+
+def sort_rows(rows, const uint32_t[::1] ranks, bint add_values):
+    """A sorted copy with one of each set of equal rows; `rows` is overwritten.
+
+    Groups are ordered by `ranks`. With `add_values`, a row's value is the sum over its equals.
+    """
+    result = np.empty_like(rows)
+    cdef Row[::1] source = rows, target = result
+    cdef int64_t[::1] stops = np.zeros(ranks.shape[0] + 1, np.int64)
+    cdef Py_ssize_t i, start = 0, count = source.shape[0]
+    if count == 0:
+        return result
+    with nogil:
+        for i in range(count):
+            stops[ranks[source[i].group] + 1] += 1
+        for i in range(ranks.shape[0]):
+            stops[i + 1] += stops[i]
+        for i in range(count):
+            target[stops[ranks[source[i].group]]] = source[i]
+            stops[ranks[source[i].group]] += 1
+        for i in range(ranks.shape[0]):
+            if stops[i] - start > FEW_ROWS:
+                nearly_sort(&target[start], &source[start], stops[i] - start, False)
+            insertion_sort(&target[0] + start, stops[i] - start)
+            start = stops[i]
+        count = drop_repeats(&target[0], count, add_values)
+    return result[:count]
+
+
+def first_not_before(const Row[::1] rows, const uint32_t[::1] ranks, uint32_t group, uint64_t hash):
+    """The index, in sorted rows, of the first that does not come before this group and hash."""
+    cdef Py_ssize_t middle, low = 0, high = rows.shape[0]
+    while low < high:
+        middle = (low + high) // 2
+        if rows[middle].hash < hash if rows[middle].group == group else ranks[rows[middle].group] < ranks[group]:
+            low = middle + 1
+        else:
+            high = middle
+    return low
+
+
+cdef inline uint64_t key_of(const Row* row, bint by_tag) noexcept nogil:
+    return row.tag if by_tag else row.hash
+
+
+cdef void nearly_sort(Row* rows, Row* spare, Py_ssize_t count, bint by_tag) noexcept nogil:
+    """Leaves each row within FEW_ROWS of its place."""
+    cdef uint32_t stops[(1 << MOST_BITS) + 1]
+    cdef uint64_t least = key_of(rows, by_tag), most = least
+    cdef Py_ssize_t i, bucket, start = 0
+    for i in range(count):
+        least = min(least, key_of(&rows[i], by_tag))
+        most = max(most, key_of(&rows[i], by_tag))
+    if least == most:
+        if not by_tag:
+            nearly_sort(rows, spare, count, True)
+        return
+    cdef int shift = max(0, bit_length(most - least) - min(<int>MOST_BITS, bit_length(count)))
+    cdef Py_ssize_t buckets = ((most - least) >> shift) + 1
+    memset(stops, 0, (buckets + 1) * sizeof(uint32_t))
+    for i in range(count):
+        stops[((key_of(&rows[i], by_tag) - least) >> shift) + 1] += 1
+    for i in range(buckets):
+        stops[i + 1] += stops[i]
+    for i in range(count):
+        bucket = (key_of(&rows[i], by_tag) - least) >> shift
+        spare[stops[bucket]] = rows[i]
+        stops[bucket] += 1
+    memcpy(rows, spare, count * sizeof(Row))
+    for i in range(buckets):
+        if stops[i] - start > FEW_ROWS:
+            nearly_sort(rows + start, spare, stops[i] - start, by_tag)
+        start = stops[i]
+
+
+cdef inline bint comes_before(const Row* a, const Row* b) noexcept nogil:
+    return a.hash < b.hash or a.hash == b.hash and a.tag < b.tag
+
+
+cdef void insertion_sort(Row* rows, Py_ssize_t count) noexcept nogil:
+    cdef Py_ssize_t i, j
+    cdef Row row
+    for i in range(1, count):
+        if comes_before(&rows[i], &rows[i - 1]):
+            row, j = rows[i], i
+            while j > 0 and comes_before(&row, &rows[j - 1]):
+                rows[j] = rows[j - 1]
+                j -= 1
+            rows[j] = row
+
+
+cdef Py_ssize_t drop_repeats(Row* rows, Py_ssize_t count, bint add_values) noexcept nogil:
+    cdef Py_ssize_t i
+    cdef Row* last = rows
+    for i in range(1, count):
+        if rows[i].hash != last.hash or rows[i].tag != last.tag or rows[i].group != last.group:
+            last += 1
+            last[0] = rows[i]
+        elif add_values:
+            last.value += rows[i].value
+    return last - rows + 1

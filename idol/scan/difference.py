@@ -1,0 +1,53 @@
+"""The ground triples that came and went between two scans."""
+
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import ExitStack
+from dataclasses import dataclass
+
+import numpy as np
+
+from idol.scan.blob import Part, ScanBlob, open_scan
+from idol.store.backend import Blobs
+
+_ROWS_AT_ONCE = 2**21
+
+
+@dataclass(frozen=True, slots=True)
+class Difference:
+    """Ground triples by predicate."""
+
+    added: Counter[str]
+    removed: Counter[str]
+
+
+def difference(blobs: Blobs, old_name: str, new_name: str) -> Difference:
+    """An empty name stands for a scan with no triples."""
+    with ExitStack() as stack:
+        old, new = (
+            stack.enter_context(open_scan(blobs, name)) if name else None for name in (old_name, new_name)
+        )
+        return Difference(added=_only_in(new, old), removed=_only_in(old, new))
+
+
+def _only_in(scan: ScanBlob | None, other: ScanBlob | None) -> Counter[str]:
+    if scan is None:
+        return Counter()
+    counts = np.zeros(len(scan.predicates), np.int64)
+    for start, stop, other_start, other_stop in _changed_rows(scan, other):
+        numbers = scan.predicate_numbers(Part.TRIPLES, start, stop)
+        if other is not None:
+            keys = scan.hashes(Part.TRIPLES, start, stop)
+            numbers = numbers[~other.holds(Part.TRIPLES, other_start, other_stop, keys)]
+        np.add.at(counts, numbers, 1)
+    return Counter({scan.predicates[number]: int(counts[number]) for number in np.flatnonzero(counts)})
+
+
+def _changed_rows(scan: ScanBlob, other: ScanBlob | None) -> Iterator[tuple[int, int, int, int]]:
+    """Pieces of the segments that differ, each with the other scan's segment of that FQDN."""
+    others = {fqdn: rest for fqdn, *rest in other.directory(Part.TRIPLES).tolist()} if other else {}
+    for fqdn, start, count, checksum in scan.directory(Part.TRIPLES).tolist():
+        other_start, other_count, other_checksum = others.get(fqdn, (0, 0, 0))
+        if (count, checksum) != (other_count, other_checksum):
+            for first in range(start, start + count, _ROWS_AT_ONCE):
+                yield first, min(first + _ROWS_AT_ONCE, start + count), other_start, other_start + other_count

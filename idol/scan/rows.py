@@ -1,0 +1,75 @@
+"""The rows that the scanner makes. Sorting them removes repeats and brings equal things together.
+
+| table   | group          | hash        | tag              | value                                      |
+|---------|----------------|-------------|------------------|--------------------------------------------|
+| triples | subject's FQDN | fingerprint | shape            | object's hash; with blanks, the blind hash |
+| terms   | term's FQDN    | term's hash | detail and role  | of a link: its triples' checksum and count |
+
+A *blind hash* is that of a triple with its blank node labels left out. The *detail* of a link is its
+predicate's number, and that of a blank node is the blind hash of a triple that it is in.
+"""
+
+from enum import IntEnum
+
+import numpy as np
+from numpy.typing import NDArray
+
+ROW = np.dtype([("hash", "u8"), ("value", "u8"), ("group", "u4"), ("tag", "u4")])
+
+Rows = NDArray[np.void]
+Hashes = NDArray[np.uint64]
+Indexes = NDArray[np.int64]
+
+
+class Group(IntEnum):
+    """The groups of terms that have no FQDN. FQDNs are numbered from FIRST_FQDN."""
+
+    BLANK = 0
+    LITERAL = 1
+    NESTED = 2
+    FIRST_FQDN = 3
+
+
+class Kind(IntEnum):
+    """Of an object. CLASS is an IRI after rdf:type, and NESTED a triple term."""
+
+    IRI = 0
+    CLASS = 1
+    BLANK = 2
+    LITERAL = 3
+    NESTED = 4
+
+
+class Role(IntEnum):
+    """Of a term. INNER is a blank node inside a triple term, and LINK an object that may be a link."""
+
+    SUBJECT = 0
+    OBJECT = 1
+    LINK = 2
+    INNER = 3
+
+
+ROLE_BITS = 2
+
+
+def starts_of_runs(*columns: NDArray[np.generic]) -> Indexes:
+    """Where a row differs from the one before it, in any of the columns."""
+    differs = np.zeros(len(columns[0]), bool)
+    differs[:1] = True
+    for column in columns:
+        differs[1:] |= column[1:] != column[:-1]
+    return np.flatnonzero(differs)
+
+
+def lengths_of_runs(starts: Indexes, total: int) -> Indexes:
+    lengths = np.empty_like(starts)
+    lengths[:-1] = starts[1:]
+    lengths[-1:] = total
+    return lengths - starts
+
+
+def spread(starts: Indexes, lengths: Indexes) -> Indexes:
+    """The ranges of these starts and lengths, one after another."""
+    places = np.arange(lengths.sum(), dtype=np.int64)
+    places += np.repeat(starts - (np.cumsum(lengths) - lengths), lengths)
+    return places

@@ -1,0 +1,152 @@
+"""The scan of one distribution: feed it blocks of lines, then finish it."""
+
+import threading
+from collections import Counter, deque
+from collections.abc import Callable
+from concurrent.futures import Future
+from dataclasses import dataclass
+
+from xxhash import xxh3_128_hexdigest
+
+from idol.config.scan import ScanSettings
+from idol.model.statistics import Counts
+from idol.scan._scanner import Scanner
+from idol.scan.partitions import count_terms, make_partitions
+from idol.scan.rows import ROW
+from idol.scan.sorter import Sorter
+from idol.scan.terms import TermPass
+from idol.scan.threads import Threads
+from idol.scan.triples import TriplePass
+from idol.scan.vocabulary import Vocabulary
+from idol.store.backend import Blobs
+from idol.store.sections import write_sections
+
+_MOST_BATCH_ROWS = 2**18
+
+_Scanned = tuple[int, list[tuple[int, bytes, str]]]
+
+
+@dataclass(frozen=True, slots=True)
+class Rejected:
+    """A line that is not a valid statement. Lines count from 1 within their document."""
+
+    document: int
+    line: int
+    text: bytes
+    reason: str
+
+
+@dataclass(frozen=True, slots=True)
+class ScanResult:
+    counts: Counts
+    # Of the set of triples, whatever their order and blank node labels.
+    digest: str
+    # Some statement named a graph.
+    quads: bool
+
+
+class Scan:
+    """`mend` is given each rejected line, in order and in the feeding thread, and returns lines to
+    scan in its place or None. `memory` is this scan's share of the worker's, in bytes.
+    """
+
+    def __init__(
+        self,
+        settings: ScanSettings,
+        *,
+        mend: Callable[[Rejected], bytes | None],
+        threads: int = 1,
+        memory: int | None = None,
+    ) -> None:
+        self._settings = settings
+        self._mend = mend
+        self._threads = Threads(threads)
+        # The other half is for the interpreter, the blocks in flight and the batches being sorted.
+        self._memory = (memory or settings.memory) // 2
+        self._batch_rows = max(1, min(_MOST_BATCH_ROWS, self._memory // (16 * threads * ROW.itemsize)))
+        self._vocabulary = Vocabulary()
+        self._triples = Sorter(self._vocabulary, memory=self._memory * 3 // 8, add_values=False)
+        self._terms = Sorter(self._vocabulary, memory=self._memory * 3 // 8, add_values=True)
+        self._scanners: dict[int, Scanner] = {}
+        self._pending: deque[tuple[int, Future[_Scanned]]] = deque()
+        self._lines: Counter[int] = Counter()
+
+    def __enter__(self) -> "Scan":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._threads.close()
+        self._triples.close()
+        self._terms.close()
+
+    @property
+    def triples(self) -> int:
+        """So far, with repeats."""
+        return sum(scanner.triples for scanner in list(self._scanners.values()))
+
+    def feed(self, data: bytes | memoryview, document: int = 0) -> None:
+        """Whole lines, which must not change afterwards. Blank nodes are local to a document."""
+        scanned = self._threads.submit(lambda block: self._scanner().scan(block, document, False), data)
+        self._pending.append((document, scanned))
+        if len(self._pending) > self._threads.backlog:
+            self._settle_oldest()
+
+    def drain(self) -> None:
+        """Wait until every block has been scanned and its bad lines mended."""
+        while self._pending:
+            self._settle_oldest()
+
+    def finish(self, blobs: Blobs, name: str) -> ScanResult:
+        """Writes the blob, unless there are no triples."""
+        self.drain()
+        if not self.triples:
+            return ScanResult(Counts(), _digest(0, 0, 0), quads=False)
+        scanners = list(self._scanners.values())
+        list(self._threads.map(Scanner.flush, scanners))
+        with write_sections(blobs, name) as writer:
+            triples = TriplePass(self._vocabulary, self._triples, self._terms)
+            triples.run(writer, self._threads, window_rows=self._batch_rows, memory=self._memory // 8)
+            terms = TermPass(self._vocabulary, self._terms, triples.predicates)
+            terms.run(writer, self._threads, window_rows=self._batch_rows)
+            per_term = count_terms(self._vocabulary, triples.per_shape, triples.per_group)
+            samples = (sample for scanner in scanners for sample in scanner.subject_samples())
+            writer.write_json("predicates", triples.predicates)
+            writer.write_json(
+                "partitions",
+                make_partitions(per_term, self._vocabulary, samples, self._settings.partition_terms),
+            )
+        digest = _digest(triples.ground_sum, triples.blind_sum, terms.counts.pop("blank_sum"))
+        counts = Counts(
+            triples=self.triples,
+            distinct_triples=int(triples.per_shape.sum()),
+            ground_triples=triples.ground_triples,
+            predicates=len(triples.predicates),
+            classes=len(per_term.get("classes", ())),
+            nt_bytes=sum(scanner.nt_bytes for scanner in scanners),
+            filter_bytes=triples.filter_bytes,
+            **terms.counts,
+        )
+        return ScanResult(counts, digest, quads=any(scanner.quads for scanner in scanners))
+
+    def _scanner(self) -> Scanner:
+        thread = threading.get_ident()
+        if thread not in self._scanners:
+            self._scanners[thread] = Scanner(
+                self._vocabulary, self._triples.add, self._terms.add, self._batch_rows
+            )
+        return self._scanners[thread]
+
+    def _settle_oldest(self) -> None:
+        document, scanned = self._pending.popleft()
+        lines, rejected = scanned.result()
+        first = self._lines[document] + 1
+        self._lines[document] += lines
+        for index, text, reason in rejected:
+            if mended := self._mend(Rejected(document, first + index, text, reason)):
+                _, still_invalid = self._scanner().scan(mended, document, True)
+                if still_invalid:
+                    raise ValueError(f"a mended line is not valid: {still_invalid[0]}")
+
+
+def _digest(*sums: int) -> str:
+    return xxh3_128_hexdigest(b"".join((total % 2**64).to_bytes(8, "little") for total in sums))

@@ -1,0 +1,114 @@
+"""Sorts more rows than fit in memory."""
+
+import os
+import tempfile
+import threading
+from collections.abc import Callable
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import IO
+
+import numpy as np
+
+from idol.scan._sort import first_not_before, sort_rows
+from idol.scan.rows import ROW, Rows
+from idol.scan.vocabulary import Vocabulary
+
+_FENCE_STEP = 512
+
+# A (group, hash), or None for the very start or end.
+Bound = tuple[int, int] | None
+Window = tuple[Bound, Bound]
+
+
+@dataclass(frozen=True, slots=True)
+class _Run:
+    length: int
+    # Every _FENCE_STEP-th row, to find a window without reading the run.
+    fences: Rows
+    read: Callable[[int, int], Rows]
+
+
+class Sorter:
+    """Sorts each batch as it comes, and later merges one window of all batches at a time.
+
+    Any thread may add or merge. Batches beyond `memory` bytes go to a temporary file.
+    """
+
+    def __init__(self, vocabulary: Vocabulary, *, memory: int, add_values: bool) -> None:
+        self._ranks = vocabulary.ranks
+        self._memory = memory
+        self._add_values = add_values
+        self._runs: list[_Run] = []
+        self._file: IO[bytes] | None = None
+        self._lock = threading.Lock()
+
+    def add(self, rows: Rows) -> None:
+        """Overwrites `rows`."""
+        run = sort_rows(rows, self._ranks(), self._add_values)
+        with self._lock:
+            if run.nbytes <= self._memory:
+                self._memory -= run.nbytes
+                # A view would pin the room of the repeats too.
+                read = _slicer(run.copy() if len(run) < 0.8 * len(rows) else run)
+            else:
+                read = self._spill(run)
+            self._runs.append(_Run(len(run), run[::_FENCE_STEP].copy(), read))
+
+    def windows(self, rows: int) -> list[Window]:
+        """Cut the order into windows of about `rows` rows. Rows of one group and hash stay together."""
+        if sum(run.length for run in self._runs) <= rows:
+            return [(None, None)] if self._runs else []
+        fences = np.concatenate([run.fences for run in self._runs])
+        order = np.lexsort((fences["hash"], self._ranks()[fences["group"]]))
+        # Each run is read up to a step too far on both sides, which larger windows make up for.
+        step = max(rows // _FENCE_STEP, min(len(self._runs), 8 * rows // _FENCE_STEP), 1)
+        cuts = fences[order[step::step]]
+        bounds = dict.fromkeys(zip(cuts["group"].tolist(), cuts["hash"].tolist(), strict=True))
+        return list(pairwise([None, *bounds, None]))
+
+    def merged(self, window: Window) -> Rows:
+        parts = [self._part(run, window) for run in self._runs]
+        if len(parts) == 1:
+            return parts[0]
+        # As bytes, since numpy joins records field by field.
+        joined = np.concatenate([part.view(np.uint8) for part in parts]).view(ROW)
+        return sort_rows(joined, self._ranks(), self._add_values)
+
+    def close(self) -> None:
+        self._runs.clear()
+        if self._file is not None:
+            self._file.close()
+
+    def _part(self, run: _Run, window: Window) -> Rows:
+        first, last = self._find(run.fences, window)
+        rows = run.read(max(first - 1, 0) * _FENCE_STEP, min(last * _FENCE_STEP, run.length))
+        return rows[slice(*self._find(rows, window))]
+
+    def _find(self, rows: Rows, window: Window) -> tuple[int, int]:
+        start, stop = window
+        ranks = self._ranks()
+        return (
+            first_not_before(rows, ranks, *start) if start else 0,
+            first_not_before(rows, ranks, *stop) if stop else len(rows),
+        )
+
+    def _spill(self, run: Rows) -> Callable[[int, int], Rows]:
+        self._file = self._file or _temporary_file()
+        descriptor, offset = self._file.fileno(), self._file.tell()
+        self._file.write(run.view(np.uint8).data)
+        self._file.flush()
+
+        def read(start: int, stop: int) -> Rows:
+            size = ROW.itemsize
+            return np.frombuffer(os.pread(descriptor, (stop - start) * size, offset + start * size), ROW)
+
+        return read
+
+
+def _temporary_file() -> IO[bytes]:
+    return tempfile.TemporaryFile(prefix="idol-")
+
+
+def _slicer(rows: Rows) -> Callable[[int, int], Rows]:
+    return lambda start, stop: rows[start:stop]

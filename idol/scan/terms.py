@@ -1,0 +1,92 @@
+"""The pass over the distinct terms: it counts them, and writes subjects and possible links."""
+
+from collections import Counter
+from dataclasses import dataclass
+
+import numpy as np
+from xxhash import xxh3_64_intdigest
+
+from idol.scan.blob import Part, Segments, predicate_number_type, segments_of, write_directory
+from idol.scan.rows import ROLE_BITS, Group, Hashes, Role, Rows, lengths_of_runs, starts_of_runs
+from idol.scan.sorter import Sorter, Window
+from idol.scan.threads import Threads
+from idol.scan.vocabulary import Vocabulary
+from idol.store.sections import SectionWriter
+
+_AS_SUBJECT = 1 << Role.SUBJECT
+_AS_OBJECT = 1 << Role.OBJECT | 1 << Role.LINK
+
+
+@dataclass(frozen=True, slots=True)
+class _Batch:
+    counts: dict[str, int]
+    subjects: Hashes
+    subject_segments: Segments
+    links: Rows
+    link_segments: Segments
+
+
+class TermPass:
+    def __init__(self, vocabulary: Vocabulary, terms: Sorter, predicates: list[str]) -> None:
+        self._terms = terms
+        self._fqdn_keys = vocabulary.keys()
+        self._predicate_hashes = np.array(
+            [xxh3_64_intdigest(name.encode()) for name in predicates], np.uint64
+        )
+        self.counts: Counter[str] = Counter()
+
+    def run(self, writer: SectionWriter, threads: Threads, *, window_rows: int) -> None:
+        number_type = predicate_number_type(len(self._predicate_hashes))
+        subject_segments, link_segments = [], []
+        for batch in threads.map(self._batch, self._terms.windows(window_rows)):
+            self.counts.update(batch.counts)
+            writer.append(Part.SUBJECTS, batch.subjects)
+            writer.append(Part.LINKS, batch.links["hash"])
+            writer.append(f"{Part.LINKS}.bundles", batch.links["value"])
+            writer.append(f"{Part.LINKS}.predicates", (batch.links["tag"] >> ROLE_BITS).astype(number_type))
+            subject_segments.append(batch.subject_segments)
+            link_segments.append(batch.link_segments)
+        write_directory(writer, Part.SUBJECTS, subject_segments)
+        write_directory(writer, Part.LINKS, link_segments)
+
+    def _batch(self, window: Window) -> _Batch:
+        rows = self._terms.merged(window)
+        role = rows["tag"].astype(np.uint8) & np.uint8(2**ROLE_BITS - 1)
+        starts = starts_of_runs(rows["hash"])
+        roles = np.bitwise_or.reduceat(np.uint8(1) << role, starts)
+        groups = rows["group"][starts]
+        is_subject = roles & _AS_SUBJECT != 0
+        subjects = rows.take(starts[is_subject & (groups != Group.BLANK)])
+        # What a distribution describes itself is no link.
+        described = np.repeat(is_subject, lengths_of_runs(starts, len(rows)))
+        links = rows.compress((role == Role.LINK) & ~described)
+        link_checksums = links["hash"] ^ links["value"] ^ self._predicate_hashes[links["tag"] >> ROLE_BITS]
+        counts = {
+            "subjects": int(np.count_nonzero(is_subject)),
+            "entities": len(subjects),
+            "objects": int(np.count_nonzero(roles & _AS_OBJECT)),
+            "literals": int(np.count_nonzero(groups == Group.LITERAL)),
+            "blank_nodes": int(np.count_nonzero(groups == Group.BLANK)),
+            "blank_sum": _blank_node_sum(rows[: np.count_nonzero(rows["group"] == Group.BLANK)]),
+        }
+        return _Batch(
+            counts,
+            subjects["hash"],
+            segments_of(self._fqdn_keys[subjects["group"]], subjects["hash"]),
+            links,
+            segments_of(self._fqdn_keys[links["group"]], _scramble(link_checksums)),
+        )
+
+
+def _blank_node_sum(rows: Rows) -> int:
+    """Stands for the blank nodes, whatever their labels, each by the triples that it is in."""
+    if not len(rows):
+        return 0
+    signatures = np.add.reduceat(_scramble(rows["tag"].astype(np.uint64)), starts_of_runs(rows["hash"]))
+    return int(_scramble(signatures).sum())
+
+
+def _scramble(values: Hashes) -> Hashes:
+    """Not linear, so that sums of the results tell apart what sums of the values would not."""
+    values = values * np.uint64(0x9E37_79B9_7F4A_7C15)
+    return (values ^ values >> np.uint64(32)) * np.uint64(0xD6E8_FEB8_6659_FD93)
