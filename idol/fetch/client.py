@@ -12,7 +12,7 @@ import urllib3
 from idol.config.network import NetworkSettings
 from idol.fetch.body import CHUNK_BYTES, Body, Stream
 from idol.fetch.errors import FetchError, printable
-from idol.fetch.files import open_file
+from idol.fetch.files import is_local, open_file
 
 _PASSING_STATUSES = frozenset({408, 425, 429, 500, 502, 503, 504})
 
@@ -40,7 +40,7 @@ class Client:
         headers: Mapping[str, str] | None = None,
     ) -> AbstractContextManager[Body]:
         """`trusted` says that the user named the URL, so that it may be a local file."""
-        if url[:5].lower() != "file:":
+        if not is_local(url):
             return self._open_http(url, {"Accept": accept, **(headers or {})})
         if not trusted:
             raise FetchError("refused: a local file that the user did not name")

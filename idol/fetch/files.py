@@ -12,6 +12,10 @@ from idol.fetch.body import CHUNK_BYTES, Body, Stream
 from idol.fetch.errors import FetchError
 
 
+def is_local(url: str) -> bool:
+    return url[:5].lower() == "file:"
+
+
 def local_path(url: str) -> Path:
     parts = urlsplit(url)
     if parts.netloc not in ("", "localhost"):

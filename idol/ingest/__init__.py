@@ -1,0 +1,1 @@
+"""Each catalogued distribution is fetched, read, scanned and committed."""
