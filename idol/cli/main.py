@@ -11,7 +11,7 @@ import importlib
 import os
 import signal
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from idol import __version__
@@ -33,14 +33,19 @@ _LEADING = ("run", "harvest", "analyse", "publish", "status")
 
 
 def main(argv: Sequence[str] | None = None) -> int:
+    words = list(sys.argv[1:] if argv is None else argv)
+    return exit_status(lambda: _dispatch(words))
+
+
+def exit_status(work: Callable[[], int]) -> int:
     try:
-        status = _dispatch(list(sys.argv[1:] if argv is None else argv))
+        status = work()
         sys.stdout.flush()
     except IdolError as error:
         print(f"idol: {printable(str(error))}", file=sys.stderr)
         return 2 if isinstance(error, ConfigError) else 1
     except KeyboardInterrupt:
-        print("idol: interrupted", file=sys.stderr)
+        print("idol: interrupted; what was done is kept", file=sys.stderr)
         return 128 + signal.SIGINT
     except BrokenPipeError:
         # The reader, such as `head`, has had enough. Python would complain when it flushes at exit.

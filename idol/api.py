@@ -1,0 +1,112 @@
+"""The Python API. Each function does what one command does, and prints nothing."""
+
+import csv
+import io
+import logging
+import os
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any, TypedDict, Unpack
+
+from idol.config.schema import find_setting
+from idol.errors import ConfigError, IdolError
+from idol.launch import commands
+from idol.launch.configuration import gather
+from idol.launch.launch import Launch
+from idol.launch.outcome import Outcome
+from idol.launch.process import DriverProcess
+from idol.publish.folder import open_folder
+from idol.runs.journal import Progress
+
+Location = str | os.PathLike[str]
+
+_log = logging.getLogger("idol")
+
+
+class Options(TypedDict, total=False):
+    """The keywords of every function. All but `settings` are the keys of the [run] section."""
+
+    out: Location
+    store: Location
+    workers: int
+    as_of: datetime | str
+    beam: Sequence[str]
+    # Any other setting, by its name: {"network.timeout": 10}.
+    settings: Mapping[str, object]
+
+
+@dataclass(frozen=True, slots=True)
+class Result:
+    """The outputs of a run."""
+
+    folder: str
+    # What summary.json holds.
+    summary: Mapping[str, Any]
+
+    def rows(self, table: str) -> Iterator[dict[str, str]]:
+        """The rows of one of the CSV files, such as "distributions" or "overlaps"."""
+        data = open_folder(self.folder).read(f"{table.removesuffix('.csv')}.csv")
+        if data is None:
+            raise ConfigError(f"there is no table {table!r} in {self.folder}")
+        return csv.DictReader(io.TextIOWrapper(io.BytesIO(data), encoding="utf-8", newline=""))
+
+
+class RunFailed(IdolError):
+    """The run finished, and counts as failed. `result` has its outputs, if it wrote any."""
+
+    def __init__(self, message: str, result: Result | None = None) -> None:
+        super().__init__(message)
+        self.result = result
+
+
+def run(*sources: Location, **options: Unpack[Options]) -> Result:
+    """Harvest the sources, analyse every distribution, and publish the results."""
+    return _result(_launch(commands.RUN, sources, options))
+
+
+def harvest(*sources: Location, **options: Unpack[Options]) -> Result:
+    """List the distributions of the sources, and read none of them."""
+    return _result(_launch(commands.HARVEST, sources, options))
+
+
+def analyse(*configurations: Location, **options: Unpack[Options]) -> None:
+    """Read and compare the distributions that were harvested into the store."""
+    _launch(commands.ANALYSE, configurations, options)
+
+
+def republish(*configurations: Location, **options: Unpack[Options]) -> Result:
+    """Write the outputs from the store without downloading anything, as `idol publish` does."""
+    return _result(_launch(commands.PUBLISH, configurations, options))
+
+
+class _Logger:
+    def progress(self, progress: Progress) -> None:
+        pass
+
+    def notice(self, text: str) -> None:
+        _log.warning("%s", text)
+
+
+def _launch(command: commands.Command, names: Sequence[Location], options: Options) -> Outcome:
+    configuration = gather(command, [os.fspath(name) for name in names], dict(_values(options)))
+    with DriverProcess() as driver:
+        outcome = Launch(command=command, configuration=configuration, observer=_Logger()).run(driver)
+    if outcome.failure:
+        raise RunFailed(outcome.failure, _result(outcome) if outcome.publication else None)
+    return outcome
+
+
+def _values(options: Options) -> Iterator[tuple[str, object]]:
+    of_run = {f"run.{key}": value for key, value in options.items() if key != "settings"}
+    for name, value in {**options.get("settings", {}), **of_run}.items():
+        setting = find_setting(name)
+        try:
+            yield name, setting.read(os.fspath(value) if isinstance(value, os.PathLike) else value)
+        except ConfigError as error:
+            raise ConfigError(f"{name}: {error}") from error
+
+
+def _result(outcome: Outcome) -> Result:
+    published = outcome.publication
+    return Result(published.folder, published.summary) if published else Result(outcome.job.out, {})

@@ -1,0 +1,31 @@
+"""Launch a Beam program of one's own, such as those in pipelines/."""
+
+import argparse
+import inspect
+from collections.abc import Callable
+from pathlib import Path
+
+from idol.cli.common.pipeline import configure_pipeline, run_pipeline
+from idol.cli.main import exit_status
+from idol.launch.commands import Command
+
+
+def launch(command: Command, build: Callable[..., object]) -> int:
+    """Do as `command` does, with the graph of `build`, a function at the top level of its file.
+
+    As in any Beam program, Beam's options stand among the others, with no `--` before them.
+    """
+    parser = argparse.ArgumentParser(
+        description=inspect.getdoc(inspect.getmodule(build)),
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+        allow_abbrev=False,
+    )
+    configure_pipeline(parser, command)
+    parser.usage = (parser.usage or "").replace("-- BEAM", "BEAM")
+    parser.epilog = (
+        (parser.epilog or "").replace("Whatever follows `--`", "Any other option").replace("`-- ", "`")
+    )
+    arguments, beam_options = parser.parse_known_args()
+    arguments.beam = [word for word in beam_options if word != "--"]
+    arguments.graph = f"{Path(inspect.getfile(build)).absolute()}:{build.__name__}"
+    return exit_status(lambda: run_pipeline(arguments, command))

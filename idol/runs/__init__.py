@@ -1,0 +1,1 @@
+"""What a launcher and its workers tell each other through the store."""

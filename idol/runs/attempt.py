@@ -1,0 +1,13 @@
+"""One Beam pipeline of a run. A run needs another when a local worker dies."""
+
+from dataclasses import dataclass
+
+from idol.steps import Job
+
+
+@dataclass(frozen=True, kw_only=True, slots=True)
+class Attempt:
+    job: Job
+    number: int = 1
+    # The parts of the work that earlier attempts finished.
+    finished: frozenset[str] = frozenset()

@@ -1,0 +1,104 @@
+"""The record of the runs on a store, and the progress of the latest."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+from enum import StrEnum
+
+from idol.config.settings import Settings
+from idol.model.catalogue import Source
+from idol.model.keys import CHILD, KeyRange, child_key
+from idol.runs.attempt import Attempt
+from idol.store.store import Store, Table
+
+
+class State(StrEnum):
+    # Also the state in which a run that was killed is left.
+    RUNNING = "running"
+    FINISHED = "finished"
+    FAILED = "failed"
+    INTERRUPTED = "interrupted"
+
+
+@dataclass(frozen=True, kw_only=True, slots=True)
+class Run:
+    id: str
+    command: str
+    as_of: datetime
+    started: datetime
+    ended: datetime | None = None
+    state: State = State.RUNNING
+    error: str = ""
+
+
+@dataclass(frozen=True, kw_only=True, slots=True)
+class Request:
+    """What was last asked for. A command that names no source goes on from it."""
+
+    sources: tuple[Source, ...]
+    as_of: datetime
+    # With the defaults of the [run] section, which may hold passwords.
+    settings: Settings
+
+
+@dataclass(frozen=True, kw_only=True, slots=True)
+class StepStart:
+    attempt: int
+    part: str
+    step: str
+    time: datetime
+
+
+@dataclass(frozen=True, kw_only=True, slots=True)
+class Progress:
+    steps: tuple[StepStart, ...] = ()
+    counters: dict[str, int] = field(default_factory=dict)
+
+
+# In order of their start.
+RUNS = Table("runs", Run)
+REQUESTS = Table("requests", Request)
+# Both are children of a run's id and an attempt's number.
+STEP_STARTS = Table("step_starts", StepStart)
+COUNTERS = Table("counters", dict[str, int])
+
+
+def record_run(store: Store, run: Run) -> None:
+    store[RUNS].put(child_key(run.started.isoformat(timespec="microseconds"), run.id), run)
+
+
+def last_request(store: Store) -> Request | None:
+    return store[REQUESTS].get("last")
+
+
+def record_request(store: Store, request: Request) -> None:
+    store[REQUESTS].put("last", request)
+
+
+def record_step(store: Store, attempt: Attempt, part: str, step: str) -> None:
+    start = StepStart(attempt=attempt.number, part=part, step=step, time=datetime.now(UTC))
+    store[STEP_STARTS].put(_key(attempt, part, step), start)
+
+
+def record_counters(store: Store, attempt: Attempt, worker: str, counters: dict[str, int]) -> None:
+    store[COUNTERS].put(_key(attempt, worker), counters)
+
+
+def read_progress(store: Store, run_id: str) -> Progress:
+    """A later attempt counts afresh, so each counter is that of the last attempt that has it."""
+    of_run = KeyRange.children_of(run_id)
+    by_attempt: dict[str, Counter[str]] = {}
+    for key, counters in store[COUNTERS].items(of_run):
+        by_attempt.setdefault(key.split(CHILD)[1], Counter()).update(counters)
+    steps = sorted(store[STEP_STARTS].values(of_run), key=lambda start: (start.attempt, start.time))
+    latest = {name: total for totals in by_attempt.values() for name, total in totals.items()}
+    return Progress(steps=tuple(steps), counters=latest)
+
+
+def forget_progress(store: Store) -> None:
+    store[STEP_STARTS].clear()
+    store[COUNTERS].clear()
+
+
+def _key(attempt: Attempt, *rest: str) -> str:
+    return child_key(attempt.job.id, f"{attempt.number:06}", *rest)

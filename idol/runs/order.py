@@ -1,0 +1,26 @@
+"""What the launcher and the driver of a pipeline send each other."""
+
+from dataclasses import dataclass, field
+
+from idol.runs.attempt import Attempt
+
+
+@dataclass(frozen=True, kw_only=True, slots=True)
+class Order:
+    attempt: Attempt
+    # The name of a command's graph, or "FILE:FUNCTION" or "MODULE:FUNCTION" for another.
+    graph: str
+    beam_options: tuple[str, ...] = ()
+    is_local: bool = True
+    verbose: bool = False
+
+
+@dataclass(frozen=True, kw_only=True, slots=True)
+class Verdict:
+    # A traceback, if the pipeline failed.
+    error: str = ""
+    # The exit code of a local worker that died, or minus its signal.
+    worker_exit: int | None = None
+    # The graph was built and checked, and nothing was run.
+    dry_run: bool = False
+    beam_counters: dict[str, int] = field(default_factory=dict)

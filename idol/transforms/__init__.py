@@ -1,0 +1,1 @@
+"""The Beam side: thin transforms around the steps, and the process that runs their pipeline."""

@@ -1,0 +1,94 @@
+"""The process that builds and runs the Beam pipeline of one attempt.
+
+The launcher starts it as the leader of a process group, sends an `Order` on one pipe and reads a
+`Verdict` from another. Whichever way the launcher ends, its pipe closes, and then so does the group.
+"""
+
+import gc
+import logging
+import os
+import pickle
+import shutil
+import signal
+import sys
+import threading
+import traceback
+from collections.abc import Callable
+from typing import BinaryIO, NoReturn
+
+from idol.runs.failure import marking_errors
+from idol.runs.order import Order, Verdict
+
+
+class Driver:
+    def __init__(self, orders: BinaryIO, verdicts: BinaryIO, scratch: str) -> None:
+        self._scratch = scratch
+        self._orders = orders
+        self._verdicts = verdicts
+        self._ending = threading.Lock()
+        self._stop_work: Callable[[], object] = lambda: None
+
+    def run(self) -> NoReturn:
+        try:
+            with marking_errors():
+                verdict = self._drive()
+        except Exception:
+            verdict = Verdict(error=traceback.format_exc())
+        self._end(verdict)
+
+    def _drive(self) -> Verdict:
+        # The launcher is still reading the configuration, so the time of these imports is not lost.
+        gc.disable()
+        from idol.transforms import local, pipeline
+
+        gc.freeze()
+        gc.enable()
+
+        order: Order = pickle.load(self._orders)
+        logging.basicConfig(level=logging.INFO if order.verbose else logging.WARNING, force=True)
+        options = pipeline.options_of(order)
+        runner = None
+        if order.is_local:
+            workers = local.LocalWorkers(order.attempt.job.workers, options, self._follow_as_worker)
+            self._stop_work = workers.kill
+            workers.watch(lambda code: self._end(Verdict(worker_exit=code)))
+            runner = workers.runner()
+        threading.Thread(target=self._follow_launcher, daemon=True).start()
+        result = pipeline.build(order, options, runner).run()
+        if not order.is_local:
+            self._stop_work = lambda: pipeline.cancel(result)
+        return pipeline.await_verdict(result, options)
+
+    def _follow_as_worker(self) -> None:
+        def follow() -> None:
+            self._await_launcher_end()
+            os._exit(1)
+
+        self._verdicts.close()
+        threading.Thread(target=follow, daemon=True).start()
+
+    def _follow_launcher(self) -> None:
+        self._await_launcher_end()
+        self._ending.acquire()
+        try:
+            self._stop_work()
+            shutil.rmtree(self._scratch, ignore_errors=True)
+        finally:
+            os.killpg(0, signal.SIGKILL)
+
+    def _await_launcher_end(self) -> None:
+        os.read(self._orders.fileno(), 1)
+
+    def _end(self, verdict: Verdict) -> NoReturn:
+        self._ending.acquire()
+        try:
+            self._stop_work()
+            pickle.dump(verdict, self._verdicts)
+            self._verdicts.flush()
+            sys.stdout.flush()
+        finally:
+            os._exit(0)
+
+
+def main(orders: str, verdicts: str, scratch: str) -> NoReturn:
+    Driver(os.fdopen(int(orders), "rb"), os.fdopen(int(verdicts), "wb"), scratch).run()

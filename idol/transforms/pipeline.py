@@ -1,0 +1,83 @@
+"""Build the pipeline that an order describes, and see it to its end."""
+
+import io
+import pkgutil
+import runpy
+from collections import Counter
+from contextlib import redirect_stderr, suppress
+
+import apache_beam as beam
+from apache_beam.options.pipeline_options import PipelineOptions, SetupOptions
+from apache_beam.runners.runner import PipelineResult, PipelineRunner, PipelineState
+
+from idol.config.spelling import nearest
+from idol.errors import ConfigError, IdolError
+from idol.runs.order import Order, Verdict
+from idol.transforms.stages import GRAPHS, Graph
+
+
+def options_of(order: Order) -> PipelineOptions:
+    options = _parse(order.beam_options)
+    if order.is_local:
+        _refuse_unknown(order.beam_options, options)
+    # Workers need the idol package, and nothing of the program that launched them.
+    options.view_as(SetupOptions).save_main_session = False
+    return options
+
+
+def build(order: Order, options: PipelineOptions, runner: PipelineRunner | None) -> beam.Pipeline:
+    try:
+        pipeline = beam.Pipeline(runner, options)
+    except (ValueError, ImportError) as error:
+        raise ConfigError(f"Beam: {' '.join(str(error).split())}") from error
+    _graph(order.graph)(pipeline, order.attempt)
+    return pipeline
+
+
+def await_verdict(result: PipelineResult, options: PipelineOptions) -> Verdict:
+    if options.get_all_options().get("dry_run"):
+        return Verdict(dry_run=True)
+    result.wait_until_finish()
+    if result.state != PipelineState.DONE:
+        raise IdolError(f"the pipeline ended in the state {result.state}")
+    counters: Counter[str] = Counter()
+    for counter in result.metrics().query(beam.metrics.MetricsFilter().with_namespace("idol"))["counters"]:
+        counters[counter.key.metric.name] += counter.result or 0
+    return Verdict(beam_counters=dict(counters))
+
+
+def cancel(result: PipelineResult) -> None:
+    # If the cluster cannot be told, its workers still stop when they find the run's claim gone.
+    with suppress(Exception):
+        if not PipelineState.is_terminal(result.state):
+            result.cancel()
+
+
+def _graph(name: str) -> Graph:
+    if name in GRAPHS:
+        return GRAPHS[name]
+    place, _, function = name.rpartition(":")
+    graph: Graph = runpy.run_path(place)[function] if place.endswith(".py") else pkgutil.resolve_name(name)
+    return graph
+
+
+def _parse(words: tuple[str, ...]) -> PipelineOptions:
+    """Beam exits on a bad value."""
+    complaint = io.StringIO()
+    try:
+        with redirect_stderr(complaint):
+            options = PipelineOptions(list(words))
+            if words:
+                options.get_all_options()
+    except SystemExit:
+        raise ConfigError(f"Beam: {complaint.getvalue().rpartition('error: ')[2].strip()}") from None
+    return options
+
+
+def _refuse_unknown(words: tuple[str, ...], options: PipelineOptions) -> None:
+    """Beam passes over a name that it does not know, since a cluster's job server might."""
+    known = options.get_all_options() if words else {}
+    for name in (word[2:].partition("=")[0] for word in words if word.startswith("--")):
+        if name not in known and name.removeprefix("no_") not in known and f"{name}s" not in known:
+            hint = f"; did you mean --{close}?" if (close := nearest(name, known)) else ""
+            raise ConfigError(f"Beam has no option --{name}{hint} (IDOL's own flags go before `--`)")

@@ -1,0 +1,72 @@
+"""One step as a transform."""
+
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import apache_beam as beam
+
+from idol.runs.attempt import Attempt
+from idol.runs.failure import marking_errors
+from idol.runs.journal import record_step
+from idol.runs.worker import worker_for
+from idol.steps import Context, Step
+
+# The key of an element that carries no task, so that a step without tasks still ends.
+_NO_TASK = -1
+
+
+class RunStep(beam.PTransform):
+    """Plans the tasks of a step, spreads them over the workers, and does them.
+
+    The input is one element, which comes when the step may start; the output is one element, which
+    comes when all its tasks are done.
+    """
+
+    def __init__(self, attempt: Attempt, part: str, step: Step[Any]) -> None:
+        super().__init__(step.name)
+        self._arguments = attempt, part, step
+
+    def expand(self, ready: beam.PCollection) -> beam.PCollection:
+        return (
+            ready
+            | "Plan" >> beam.ParDo(_Plan(*self._arguments))
+            | "Spread" >> beam.GroupByKey()
+            | "Work" >> beam.ParDo(_Work(*self._arguments))
+            | "Wait" >> beam.GroupByKey()
+        )
+
+
+class _StepFn(beam.DoFn):
+    def __init__(self, attempt: Attempt, part: str, step: Step[Any]) -> None:
+        self._attempt = attempt
+        self._part = part
+        self._step = step
+
+    @contextmanager
+    def _context(self) -> Iterator[Context]:
+        counters: Counter[str] = Counter()
+        with marking_errors(), worker_for(self._attempt).task(counters) as context:
+            yield context
+        # Beam only sees a counter change in the thread that it called, and a task may have others.
+        for name, amount in counters.items():
+            beam.metrics.Metrics.counter("idol", name).inc(amount)
+
+
+class _Plan(_StepFn):
+    def process(self, _ready: Any) -> Iterator[tuple[int, Any]]:
+        with self._context() as context:
+            record_step(context.store, self._attempt, self._part, self._step.name)
+            tasks = list(enumerate(self._step.plan(context)))
+        yield from tasks or [(_NO_TASK, None)]
+
+
+class _Work(_StepFn):
+    def process(self, numbered: Any) -> Iterator[tuple[int, int]]:
+        number, tasks = numbered
+        if number != _NO_TASK:
+            for task in tasks:
+                with self._context() as context:
+                    self._step.work(context, task)
+        yield 0, number

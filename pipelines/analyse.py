@@ -1,0 +1,21 @@
+"""Read and compare the distributions that were harvested into the store.
+
+python pipelines/analyse.py --out out --runner=DirectRunner
+"""
+
+import sys
+
+import apache_beam as beam
+
+from idol.cli.common.program import launch
+from idol.launch.commands import ANALYSE
+from idol.runs.attempt import Attempt
+from idol.transforms.stages import Analyse
+
+
+def build(pipeline: beam.Pipeline, attempt: Attempt) -> beam.PCollection:
+    return pipeline | Analyse(attempt)
+
+
+if __name__ == "__main__":
+    sys.exit(launch(ANALYSE, build))
