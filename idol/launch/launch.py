@@ -84,7 +84,7 @@ class Launch:
     def _order(self, job: Job, placement: Placement) -> Order:
         return Order(
             attempt=Attempt(job=job),
-            graph=self.graph or self.command.name,
+            graph=self.graph or f"idol.transforms.stages:{self.command.name}_graph",
             beam_options=job.settings.run.beam,
             is_local=placement.is_local,
             verbose=self.verbose,

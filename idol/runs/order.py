@@ -8,7 +8,7 @@ from idol.runs.attempt import Attempt
 @dataclass(frozen=True, kw_only=True, slots=True)
 class Order:
     attempt: Attempt
-    # The name of a command's graph, or "FILE:FUNCTION" or "MODULE:FUNCTION" for another.
+    # "MODULE:FUNCTION" or "FILE.py:FUNCTION", which is called with a pipeline and the attempt.
     graph: str
     beam_options: tuple[str, ...] = ()
     is_local: bool = True

@@ -41,10 +41,11 @@ class Driver:
         gc.disable()
         from idol.transforms import local, pipeline
 
+        order: Order = pickle.load(self._orders)
+        graph = pipeline.load_graph(order.graph)
         gc.freeze()
         gc.enable()
 
-        order: Order = pickle.load(self._orders)
         logging.basicConfig(level=logging.INFO if order.verbose else logging.WARNING, force=True)
         options = pipeline.options_of(order)
         runner = None
@@ -54,7 +55,9 @@ class Driver:
             workers.watch(lambda code: self._end(Verdict(worker_exit=code)))
             runner = workers.runner()
         threading.Thread(target=self._follow_launcher, daemon=True).start()
-        result = pipeline.build(order, options, runner).run()
+        root = pipeline.new_pipeline(options, runner)
+        graph(root, order.attempt)
+        result = root.run()
         if not order.is_local:
             self._stop_work = lambda: pipeline.cancel(result)
         return pipeline.await_verdict(result, options)

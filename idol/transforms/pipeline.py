@@ -4,6 +4,7 @@ import io
 import pkgutil
 import runpy
 from collections import Counter
+from collections.abc import Callable
 from contextlib import redirect_stderr, suppress
 
 import apache_beam as beam
@@ -12,8 +13,16 @@ from apache_beam.runners.runner import PipelineResult, PipelineRunner, PipelineS
 
 from idol.config.spelling import nearest
 from idol.errors import ConfigError, IdolError
+from idol.runs.attempt import Attempt
 from idol.runs.order import Order, Verdict
-from idol.transforms.stages import GRAPHS, Graph
+
+Graph = Callable[[beam.Pipeline, Attempt], object]
+
+
+def load_graph(name: str) -> Graph:
+    place, _, function = name.rpartition(":")
+    graph: Graph = runpy.run_path(place)[function] if place.endswith(".py") else pkgutil.resolve_name(name)
+    return graph
 
 
 def options_of(order: Order) -> PipelineOptions:
@@ -25,13 +34,11 @@ def options_of(order: Order) -> PipelineOptions:
     return options
 
 
-def build(order: Order, options: PipelineOptions, runner: PipelineRunner | None) -> beam.Pipeline:
+def new_pipeline(options: PipelineOptions, runner: PipelineRunner | None) -> beam.Pipeline:
     try:
-        pipeline = beam.Pipeline(runner, options)
+        return beam.Pipeline(runner, options)
     except (ValueError, ImportError) as error:
         raise ConfigError(f"Beam: {' '.join(str(error).split())}") from error
-    _graph(order.graph)(pipeline, order.attempt)
-    return pipeline
 
 
 def await_verdict(result: PipelineResult, options: PipelineOptions) -> Verdict:
@@ -51,14 +58,6 @@ def cancel(result: PipelineResult) -> None:
     with suppress(Exception):
         if not PipelineState.is_terminal(result.state):
             result.cancel()
-
-
-def _graph(name: str) -> Graph:
-    if name in GRAPHS:
-        return GRAPHS[name]
-    place, _, function = name.rpartition(":")
-    graph: Graph = runpy.run_path(place)[function] if place.endswith(".py") else pkgutil.resolve_name(name)
-    return graph
 
 
 def _parse(words: tuple[str, ...]) -> PipelineOptions:

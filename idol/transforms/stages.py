@@ -1,7 +1,6 @@
 """The stages of the pipeline, and the graph of each command."""
 
-from collections.abc import Callable, Mapping, Sequence
-from typing import Any, ClassVar
+from typing import ClassVar
 
 import apache_beam as beam
 
@@ -11,27 +10,7 @@ from idol.overlap import steps as overlap
 from idol.publish import steps as publish
 from idol.registries import steps as registries
 from idol.runs.attempt import Attempt
-from idol.steps import Step
-from idol.transforms.step import RunStep
-
-
-class Stage(beam.PTransform):
-    """Steps in a row. Apply it to a pipeline, or to the output of the stage that it must follow."""
-
-    # After a worker's death the work starts again from the first step of the part that was cut short.
-    parts: ClassVar[Mapping[str, Sequence[Step[Any]]]]
-
-    def __init__(self, attempt: Attempt) -> None:
-        super().__init__()
-        self._attempt = attempt
-
-    def expand(self, previous: beam.pvalue.PValue) -> beam.PCollection:
-        ready = previous | beam.Impulse() if isinstance(previous, beam.pvalue.PBegin) else previous
-        for part, steps in self.parts.items():
-            if part not in self._attempt.finished:
-                for step in steps:
-                    ready |= f"{part}: {step.name}" >> RunStep(self._attempt, part, step)
-        return ready
+from idol.transforms.step import Stage
 
 
 class Harvest(Stage):
@@ -62,11 +41,17 @@ class PublishCatalogue(Stage):
     parts: ClassVar = {"publish": publish.HARVEST_STEPS}
 
 
-Graph = Callable[[beam.Pipeline, Attempt], object]
+def run_graph(pipeline: beam.Pipeline, attempt: Attempt) -> beam.PCollection:
+    return pipeline | Harvest(attempt) | Analyse(attempt) | Publish(attempt)
 
-GRAPHS: dict[str, Graph] = {
-    "run": lambda pipeline, attempt: pipeline | Harvest(attempt) | Analyse(attempt) | Publish(attempt),
-    "harvest": lambda pipeline, attempt: pipeline | Harvest(attempt) | PublishCatalogue(attempt),
-    "analyse": lambda pipeline, attempt: pipeline | Analyse(attempt),
-    "publish": lambda pipeline, attempt: pipeline | Publish(attempt),
-}
+
+def harvest_graph(pipeline: beam.Pipeline, attempt: Attempt) -> beam.PCollection:
+    return pipeline | Harvest(attempt) | PublishCatalogue(attempt)
+
+
+def analyse_graph(pipeline: beam.Pipeline, attempt: Attempt) -> beam.PCollection:
+    return pipeline | Analyse(attempt)
+
+
+def publish_graph(pipeline: beam.Pipeline, attempt: Attempt) -> beam.PCollection:
+    return pipeline | Publish(attempt)

@@ -1,9 +1,9 @@
-"""One step as a transform."""
+"""Steps as transforms."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from typing import Any
+from typing import Any, ClassVar
 
 import apache_beam as beam
 
@@ -15,6 +15,25 @@ from idol.steps import Context, Step
 
 # The key of an element that carries no task, so that a step without tasks still ends.
 _NO_TASK = -1
+
+
+class Stage(beam.PTransform):
+    """Steps in a row. Apply it to a pipeline, or to the output of the stage that it must follow."""
+
+    # After a worker's death the work starts again from the first step of the part that was cut short.
+    parts: ClassVar[Mapping[str, Sequence[Step[Any]]]]
+
+    def __init__(self, attempt: Attempt) -> None:
+        super().__init__()
+        self._attempt = attempt
+
+    def expand(self, previous: beam.pvalue.PValue) -> beam.PCollection:
+        ready = previous | beam.Impulse() if isinstance(previous, beam.pvalue.PBegin) else previous
+        for part, steps in self.parts.items():
+            if part not in self._attempt.finished:
+                for step in steps:
+                    ready |= f"{part}: {step.name}" >> RunStep(self._attempt, part, step)
+        return ready
 
 
 class RunStep(beam.PTransform):
