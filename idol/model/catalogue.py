@@ -116,6 +116,12 @@ class Listing:
     declared_format: str = ""
     format: str = ""
     compression: str = ""
+    # The label or the URL says that it is RDF, or the user named it.
+    rdf: bool = False
+    # False when no registry has a record of it: the user named it.
+    registered: bool = True
+    # The portal holds the data itself, and so knows when it changes.
+    uploaded: bool = False
     declared_bytes: int | None = None
     declared_triples: int | None = None
     issued: datetime | None = None

@@ -1,0 +1,126 @@
+"""What a registry's format label, or a URL's suffix, means."""
+
+import re
+from dataclasses import dataclass
+from functools import lru_cache
+from urllib.parse import urlsplit
+
+# RDF in a syntax that the label does not name.
+SOME_RDF = "rdf"
+SPARQL = "sparql"
+
+# Tried in order on a label whose punctuation has become single spaces.
+_RDF_LABELS = {
+    SPARQL: r"sparql|rdf endpoint",
+    "n-triples": r"n ?triples?|nt",
+    "n-quads": r"n ?quads?|nq|tql",
+    "trig": r"trig",
+    "trix": r"trix",
+    "turtle": r"turtle|ttl",
+    "n3": r"n3|notation ?3",
+    "json-ld": r"json ?ld|ld ?json",
+    "rdf/json": r"rdf ?json|rj",
+    "rdfa": r"rdfa",
+    "jelly": r"jelly",
+    "hdt": r"hdt",
+    "rdf/xml": r"rdf ?xml|xml rdf",
+    SOME_RDF: r"rdfs?|owl|skos|void|linked ?data",
+}
+_OTHER_LABELS = {
+    "html": r"x?html?|web ?(page|site|log)|php|aspx?|jsp",
+    "csv": r"csv|cvs|comma separated",
+    "tsv": r"tsv|tab separated",
+    "pdf": r"pdf",
+    "spreadsheet": r"xls[xmb]?|ods|excel|spreadsheet(ml)?",
+    "document": r"docx?|odt|rtf|pptx?|msword|wordprocessingml|epub",
+    "geodata": r"geo ?json|shp|shapefile|km[lz]|gml|gpkg|gpx|gdb|wm[ts]?s|w[fc]s|arcgis|esri|dwg|dxf|gtfs",
+    "media": r"image|audio|video|png|jpe?g|gif|(geo)?tiff?|svg|mp[34]|wav",
+    "database": r"sql|sqlite|mdb|dbf|parquet|netcdf|hdf5?|marc|px|sav|dta",
+    "api": r"api|odata|rest|soap",
+    "feed": r"atom|rss|sitemap",
+    "json": r"json|jsonl",
+    "xml": r"xml|xsd",
+    "text": r"txt|text plain|md",
+}
+_COMPRESSIONS = {
+    "gzip": r"gz|gzip|tgz",
+    "bzip2": r"bz2?|bzip2?|tbz2?",
+    "xz": r"xz|txz",
+    "zstd": r"zstd?",
+    "zip": r"zip",
+    "7z": r"7z|7zip",
+    "tar": r"tar",
+}
+# Labels that are true of some RDF files too, so that a suffix such as .rdf knows better.
+_VAGUE = ("json", "xml", "text", "api", "")
+_ROLES = {"example": "a sample, not a dump", "meta": "a description of the dataset, not its data"}
+
+
+@dataclass(frozen=True, slots=True)
+class Format:
+    """A part is empty when it is unknown."""
+
+    name: str = ""
+    compression: str = ""
+
+
+def is_rdf(name: str) -> bool:
+    return name in _RDF_LABELS
+
+
+@lru_cache(maxsize=4096)
+def of_label(label: str) -> Format:
+    """The meaning of a media type, a format IRI or free text such as "gzip:ntriples"."""
+    if "://" in label:
+        label = re.split(r"[/#]", label.rstrip("/"))[-1] if "media-types" not in label else label
+    # "ApplicationNTriples" is three words, "RDFa" and "TriG" one.
+    words = " ".join(re.findall(r"[a-z0-9]+", re.sub(r"(?<=[a-z]{4})(?=[A-Z])", " ", label).lower()))
+    names = _matches(_RDF_LABELS, words) or _matches(_OTHER_LABELS, words)
+    name = names[0] if names else ""
+    if len(set(names) - {SOME_RDF, SPARQL}) > 1 and is_rdf(name) and "," in label:
+        name = SOME_RDF
+    return Format(name, next(iter(_matches(_COMPRESSIONS, words)), ""))
+
+
+def _matches(patterns: dict[str, str], words: str) -> list[str]:
+    return [name for name, pattern in patterns.items() if re.search(rf"\b({pattern})\b", words)]
+
+
+def of_url(url: str) -> Format:
+    parts = urlsplit(url)
+    if re.search(r"/sparql(\.\w+)?/?$", parts.path, re.IGNORECASE) and "query=" not in parts.query:
+        return Format(SPARQL)
+    return split_suffixes(parts.path)[1]
+
+
+def split_suffixes(path: str) -> tuple[str, Format]:
+    """Of "/a/data.nt.gz": "/a/data", and N-Triples in gzip."""
+    compression = ""
+    while True:
+        stem, _, suffix = path.rpartition(".")
+        found = _of_suffix(suffix.lower()) if stem and suffix.isalnum() else Format()
+        if found.name or not found.compression:
+            return stem if found.name else path, Format(found.name, compression)
+        path, compression = stem, compression or found.compression
+
+
+@lru_cache(maxsize=4096)
+def _of_suffix(suffix: str) -> Format:
+    found = of_label(suffix)
+    return Format() if found.name in (SPARQL, "api") else found
+
+
+def choose(declared: Format, suffixed: Format) -> Format:
+    """The label is believed, unless it is vague and the URL says more."""
+    url_knows_better = (
+        not declared.name
+        or (declared.name in _VAGUE and is_rdf(suffixed.name))
+        or (declared.name == SOME_RDF and is_rdf(suffixed.name))
+    )
+    name = suffixed.name if url_knows_better else declared.name
+    return Format(name, suffixed.compression or declared.compression)
+
+
+def role(label: str) -> str:
+    """Why a resource with this label is not the dataset's data; empty when it is."""
+    return _ROLES.get(label.lower().partition("/")[0].strip(), "")

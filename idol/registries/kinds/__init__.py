@@ -1,0 +1,54 @@
+"""The kinds of source, one module each. Another package adds one by an entry point."""
+
+from dataclasses import dataclass
+from difflib import get_close_matches
+from functools import cache
+from importlib import import_module
+from importlib.metadata import entry_points
+
+from idol.errors import ConfigError
+from idol.registries.base import PortalList, Registry
+
+ENTRY_POINT_GROUP = "idol.registries"
+
+
+@dataclass(frozen=True, slots=True)
+class Kind:
+    # "module:Class" in this package; it is imported on first use.
+    target: str
+    summary: str
+
+
+KINDS = {
+    "file": Kind("files:Files", "a local file"),
+    "folder": Kind("files:Files", "every file under a local folder"),
+    "url": Kind("url:Url", "one file on the web"),
+    "ckan": Kind("ckan:Ckan", "a CKAN or DKAN portal"),
+}
+
+
+@cache
+def registry_for(kind: str) -> Registry | PortalList:
+    if kind in KINDS:
+        module, _, name = KINDS[kind].target.partition(":")
+        registry: Registry | PortalList = getattr(import_module(f"{__name__}.{module}"), name)()
+        return registry
+    check_kind(kind)
+    plug_in = entry_points(group=ENTRY_POINT_GROUP)[kind]
+    try:
+        found = plug_in.load()
+    except (ImportError, AttributeError) as error:
+        raise ConfigError(f"cannot load the plug-in for {kind!r} ({plug_in.value}): {error}") from error
+    if not (isinstance(found, type) and issubclass(found, Registry | PortalList)):
+        raise ConfigError(f"the plug-in for {kind!r} ({plug_in.value}) is not a Registry or a PortalList")
+    return found()
+
+
+def check_kind(kind: str) -> None:
+    if kind in KINDS:
+        return
+    known = sorted({*KINDS, *entry_points(group=ENTRY_POINT_GROUP).names})
+    if kind not in known:
+        nearest = get_close_matches(kind, known, n=1)
+        advice = f"did you mean {nearest[0]!r}?" if nearest else f"the kinds are {', '.join(known)}"
+        raise ConfigError(f"unknown kind of source {kind!r}; {advice}")

@@ -1,0 +1,63 @@
+"""A local file, or every file under a folder. A top-level subfolder is a dataset, a deeper one a subset."""
+
+import os
+from collections.abc import Iterator
+from pathlib import Path
+
+from idol.fetch.files import local_path
+from idol.registries.base import Entry, Registry, RegistryError
+from idol.registries.inference import inferred_entry, named_listing
+from idol.registries.visit import Visit
+
+_VERSION_CONTROL = (".git", ".hg", ".svn")
+# What a run writes, for when the named folder is itself the output folder or the store.
+_OWN_FILES = ("dump.nt", "*.csv", "*.json", "report", "blobs", "records.sqlite*")
+
+
+class Files(Registry):
+    def entries(self, visit: Visit) -> Iterator[Entry]:
+        if not visit.local:
+            raise RegistryError("refused: a local file that the user did not name")
+        root = local_path(visit.url)
+        try:
+            size = root.stat().st_size
+            if not root.is_dir():
+                yield inferred_entry(root.name, "", (named_listing(visit.url, size),))
+                return
+            for folders, path, file_size in _Walk(visit, root).files(root, (), frozenset([root])):
+                listing = named_listing(path.as_uri(), file_size)
+                yield inferred_entry(folders[0] if folders else root.name, "/".join(folders[1:]), (listing,))
+        except OSError as error:
+            raise RegistryError(f"cannot be read: {error.strerror}") from error
+
+
+class _Walk:
+    def __init__(self, visit: Visit, root: Path) -> None:
+        job = visit.context.job
+        self._visit = visit
+        self._own = {Path(place).resolve() for place in (job.out, job.store) if "://" not in place}
+        if root in self._own:
+            self._own.update(path for pattern in _OWN_FILES for path in root.glob(pattern))
+
+    def files(
+        self, folder: Path, names: tuple[str, ...], above: frozenset[Path]
+    ) -> Iterator[tuple[tuple[str, ...], Path, int | None]]:
+        """Each file with the folders that lead to it, and its size. `above` stops loops of links."""
+        with os.scandir(folder) as scan:
+            children = sorted(scan, key=lambda child: child.name)
+        for child in children:
+            path = folder / child.name
+            if child.name in _VERSION_CONTROL or path in self._own:
+                continue
+            try:
+                if child.is_file():
+                    yield names, path, child.stat().st_size
+                elif child.is_dir():
+                    real = path.resolve()
+                    if real not in above and real not in self._own:
+                        yield from self.files(path, (*names, child.name), above | {real})
+                elif not path.exists():
+                    # A dangling link is listed, so that it is seen to fail.
+                    yield names, path, None
+            except OSError as error:
+                self._visit.problem(f"{'/'.join((*names, child.name))} cannot be read: {error.strerror}")

@@ -1,0 +1,143 @@
+"""Entries and listings from a registry's raw values, whatever their type and spelling."""
+
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import replace
+from typing import Any
+
+from idol.model.catalogue import Access, Dataset, Listing, Origin
+from idol.registries import formats, patterns, urls, values
+from idol.registries.base import Entry
+
+
+def _iri(value: object) -> str:
+    iri = urls.escape_iri(values.text(value))
+    return iri if urls.normal_url(iri) else ""
+
+
+def _keywords(value: object) -> tuple[str, ...]:
+    return tuple(sorted(set(filter(None, map(values.text, values.sequence(value))))))
+
+
+def _versions(value: object) -> tuple[object, ...]:
+    return tuple(sorted(set(filter(None, map(values.moment, values.sequence(value))))))
+
+
+_CLEANERS: dict[str, Callable[[object], object]] = {
+    "iri": _iri,
+    "landing_page": _iri,
+    "keywords": _keywords,
+    "versions": _versions,
+    "issued": values.moment,
+    "modified": values.moment,
+    "declared_triples": values.count,
+    "declared_bytes": values.size,
+    "uploaded": bool,
+}
+_NOTHING: tuple[object, ...] = (None, "", ())
+
+
+class _Fields:
+    """The clean values of a record's fields, and their origins."""
+
+    def __init__(self, raw: Mapping[str, object]) -> None:
+        self.values: dict[str, Any] = {}
+        self.origins: dict[str, Origin] = {}
+        for name, value in raw.items():
+            self.offer(name, value)
+
+    def offer(self, name: str, value: object, origin: Origin | None = None) -> None:
+        """The first usable value of a field stays."""
+        if value is None or name in self.values:
+            return
+        clean = _CLEANERS.get(name, values.text)(value)
+        if clean not in _NOTHING:
+            self.values[name] = clean
+            self.origins.pop(name, None)
+            if origin:
+                self.origins[name] = origin
+        elif values.text(value):
+            self.origins[name] = Origin.MALFORMED
+
+
+def make_listing(
+    url: object, label: object = "", *, base: str = "", graph: object = "", hint: str = "", **raw: object
+) -> Listing | None:
+    """A resource, or None when it has no usable address.
+
+    `raw` takes the fields of a Listing. A relative `url` is resolved against `base`. `hint` is a format
+    that is known otherwise than by the registry's `label`.
+    """
+    fields = _Fields(raw | {"declared_format": label})
+    address = urls.normal_url(url, base)
+    if not address:
+        address, fields.origins["url"] = patterns.first_url(url), Origin.PATTERN
+    if not address:
+        return None
+    label = fields.values.get("declared_format", "")
+    declared = formats.of_label(label or hint)
+    format = formats.choose(declared, formats.of_url(address))
+    if format.name == formats.SPARQL and "query=" in address:
+        format = formats.Format(formats.SOME_RDF)
+    if format.name and (not label or (format.name != declared.name and not formats.is_rdf(declared.name))):
+        fields.origins["format"] = Origin.PATTERN
+    access, name = Access.FILE, ""
+    if format.name == formats.SPARQL:
+        name = _iri(graph)
+        access = Access.SPARQL_GRAPH if name else Access.ENDPOINT
+    return Listing(
+        url=address,
+        graph=name,
+        access=access,
+        format=format.name,
+        compression=format.compression,
+        rdf=formats.is_rdf(format.name) and not formats.role(label),
+        skip_reason=_skip_reason(address, label, format.name, bool(declared.name)),
+        origins=fields.origins,
+        **fields.values,
+    )
+
+
+def _skip_reason(url: str, label: str, format: str, labelled: bool) -> str:
+    if role := formats.role(label):
+        return f"{role} ({label[:60]})"
+    if format and not formats.is_rdf(format):
+        return f"not RDF: {format}, by its {'label' if labelled else 'suffix'}"
+    if urls.scheme(url) not in urls.READABLE_SCHEMES:
+        return f"{urls.scheme(url)}: URLs are not supported"
+    return ""
+
+
+def make_entry(
+    id: object,
+    resources: Iterable[Listing | None] = (),
+    *,
+    extras: Mapping[str, object] | None = None,
+    ancestors: tuple[Dataset, ...] = (),
+    organisation: object = "",
+    **raw: object,
+) -> Entry:
+    """A dataset. `raw` takes the fields of a Dataset, and `extras` what to search for those it lacks."""
+    fields = _Fields(raw)
+    resources = list(resources)
+    listings = [listing for listing in resources if listing]
+    unusable = len(resources) - len(listings)
+    for key, value in (extras or {}).items():
+        if name := patterns.field_for(key):
+            fields.offer(name, value, Origin.PATTERN)
+    for url, hint in patterns.data_urls(extras or {}):
+        if all(url != listing.url for listing in listings) and (found := make_listing(url, hint=hint)):
+            listings.append(found_by_pattern(found))
+    dataset = Dataset(
+        id=values.key_text(id),
+        parent=ancestors[0].id if ancestors else "",
+        unusable_links=unusable,
+        origins=fields.origins,
+        **fields.values,
+    )
+    return Entry(
+        dataset=dataset, listings=tuple(listings), ancestors=ancestors, organisation=values.text(organisation)
+    )
+
+
+def found_by_pattern(listing: Listing) -> Listing:
+    return replace(listing, origins=listing.origins | {"url": Origin.PATTERN})

@@ -1,0 +1,136 @@
+"""From what the user writes to a Source."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from difflib import get_close_matches
+from pathlib import Path
+from urllib.parse import unquote, urlsplit
+
+from idol.errors import ConfigError
+from idol.fetch.errors import FetchError
+from idol.fetch.files import local_path
+from idol.model.catalogue import Source
+from idol.registries.filters import FILTER_OPTIONS
+from idol.registries.kinds import check_kind, registry_for
+from idol.registries.urls import READABLE_SCHEMES, is_local, normal_url, scheme
+from idol.registries.values import key_text
+
+_KIND_AND_LOCATION = re.compile(r"([A-Za-z][\w-]+):(?!//)(.*)", re.DOTALL)
+_URL = re.compile(r"[A-Za-z][\w+.-]*://|file:/")
+_LOCAL_KINDS = ("file", "folder")
+
+
+def parse_source(text: str, base: Path | None = None) -> Source:
+    """A file, a folder, a URL or KIND:LOCATION. A relative path starts at `base` or the current folder."""
+    match = _KIND_AND_LOCATION.fullmatch(text)
+    if match and not _exists(_absolute(text, base)):
+        return make_source(match[1].lower(), match[2], base=base)
+    return make_source("", text, base=base)
+
+
+def make_source(
+    kind: str,
+    location: str,
+    *,
+    name: str = "",
+    options: Mapping[str, str] | None = None,
+    base: Path | None = None,
+) -> Source:
+    """An empty `kind` is told from the location. One that does not exist is for the harvest to report."""
+    if kind:
+        check_kind(kind)
+    if not location.strip():
+        raise ConfigError(f"{kind}: needs a location, a URL or a saved file" if kind else "a source is empty")
+    place = _place(location, base)
+    if isinstance(place, str):
+        if kind in _LOCAL_KINDS:
+            raise ConfigError(f"a {kind} is local, and {place} is not")
+        kind = kind or "url"
+    elif kind in ("", "url"):
+        kind = "folder" if _exists(place) and place.is_dir() else "file"
+    _check_options(kind, options or {})
+    source = Source(name=key_text(name), kind=kind, location=_spelled(place), options=dict(options or {}))
+    return source if source.name else replace(source, name=_name(source, 1))
+
+
+def location_url(source: Source) -> str:
+    return Path(source.location).as_uri() if source.location.startswith("/") else source.location
+
+
+def distinguish(sources: Iterable[Source]) -> tuple[Source, ...]:
+    """Without repeats, and with names lengthened until they differ. URLs of one host stay one source."""
+    distinct = list({(s.name, s.kind, s.location, *sorted(s.options.items())): s for s in sources}.values())
+    derived = [source.kind != "url" and source.name == _name(source, 1) for source in distinct]
+    for depth in range(2, 6):
+        uses = Counter(source.name for source in distinct)
+        distinct = [
+            replace(source, name=_name(source, depth)) if may_grow and uses[source.name] > 1 else source
+            for source, may_grow in zip(distinct, derived, strict=True)
+        ]
+    seen: Counter[str] = Counter()
+    for index, source in enumerate(distinct):
+        if source.kind != "url":
+            seen[source.name] += 1
+            if seen[source.name] > 1:
+                distinct[index] = replace(source, name=f"{source.name} ({seen[source.name]})")
+    return tuple(distinct)
+
+
+def _place(location: str, base: Path | None) -> Path | str:
+    """An absolute path, or the URL of something remote."""
+    if not _URL.match(location):
+        return _absolute(location, base)
+    if scheme(location) not in READABLE_SCHEMES:
+        raise ConfigError(f"{scheme(location)}:// is not supported: a source is at an http, https or ftp URL")
+    url = normal_url(location)
+    if not url:
+        raise ConfigError(f"{location!r} is not a valid URL")
+    if "@" in urlsplit(url).netloc:
+        raise ConfigError(
+            f"the URL at {urlsplit(url).hostname} holds a user name or password, which the outputs would "
+            "show: give credentials in the environment (docs/network.md)"
+        )
+    try:
+        return _absolute(str(local_path(url)), base) if is_local(url) else url
+    except FetchError as error:
+        raise ConfigError(f"{location}: {error}") from error
+
+
+def _absolute(path: str, base: Path | None) -> Path:
+    try:
+        return ((base or Path.cwd()) / Path(path).expanduser()).resolve()
+    except (ValueError, RuntimeError, OSError) as error:
+        raise ConfigError(f"{path!r} is not a valid path: {error}") from error
+
+
+def _exists(path: Path) -> bool:
+    try:
+        return path.exists()
+    except OSError:
+        return False
+
+
+def _spelled(place: Path | str) -> str:
+    """A path that is not text, as file names may be, is kept as a file: URL."""
+    return place.as_uri() if isinstance(place, Path) and not str(place).isprintable() else str(place)
+
+
+def _name(source: Source, depth: int) -> str:
+    """The last `depth` parts of a path; or a host, with its path from the second depth on."""
+    url = urlsplit(location_url(source))
+    if url.scheme == "file":
+        name = "/".join(unquote(url.path).split("/")[-depth:]).lstrip("/") or "/"
+    else:
+        name = url.netloc + url.path.rstrip("/") if depth > 1 else url.hostname or ""
+    return key_text(name if source.kind in ("url", *_LOCAL_KINDS) else f"{source.kind}:{name}")
+
+
+def _check_options(kind: str, options: Mapping[str, str]) -> None:
+    known = [*FILTER_OPTIONS, *registry_for(kind).options]
+    for option in options:
+        if option not in known:
+            nearest = get_close_matches(option, known, n=1)
+            advice = f"did you mean {nearest[0]!r}?" if nearest else f"it takes {', '.join(known)}"
+            raise ConfigError(f"a source of kind {kind} has no option {option!r}; {advice}")

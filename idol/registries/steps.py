@@ -1,0 +1,124 @@
+"""The harvest: list the sources into the store, then derive the catalogue from what is there."""
+
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+from typing import Any
+
+from idol.model.catalogue import Source
+from idol.model.keys import EVERY_KEY, KeyRange, child_key
+from idol.registries import feeds
+from idol.registries.catalogue import catalogue_entries, start_catalogue
+from idol.registries.distributions import distribution_ranges, merge_mentions
+from idol.registries.listing import list_feed
+from idol.registries.sources import location_url
+from idol.registries.tables import HARVEST, HARVESTED, LATEST, Harvest, latest_harvest
+from idol.steps import Context, Step
+from idol.store.store import Store
+from idol.store.tables import REPOSITORIES
+
+# Listing waits on servers, so a task visits several at once.
+_SERVERS_AT_ONCE = 8
+_SERVERS_PER_TASK = 32
+_RECORDS_PER_TASK = 5000
+
+
+def harvest_is_whole(store: Store) -> bool:
+    """False when a harvest was stopped before it had written the catalogue."""
+    harvest = store[HARVEST].get(LATEST)
+    return harvest is None or harvest.whole
+
+
+def unread_sources(store: Store) -> dict[str, str]:
+    """The reason for each source of which nothing could be read. A dead portal of a list is not one."""
+    harvest = store[HARVEST].get(LATEST)
+    keys = [child_key(source.name, location_url(source)) for source in harvest.sources] if harvest else []
+    found = sorted(store[REPOSITORIES].get_many(keys).items())
+    return {repository.source: repository.reason for _, repository in found if not repository.reached}
+
+
+def _begin(context: Context) -> list[Source]:
+    job, earlier = context.job, context.store[HARVEST].get(LATEST)
+    number = earlier.number + 1 if earlier else 1
+    harvest = Harvest(number=number, sources=job.sources, settings=job.settings.harvest, as_of=job.as_of)
+    context.store[HARVEST].put(LATEST, harvest)
+    return list(filter(feeds.is_portal_list, job.sources))
+
+
+def _plan_feeds(context: Context) -> list[list[str]]:
+    return _deal(feeds.settle_feeds(context.store, context.job.sources), context.job.workers)
+
+
+def _deal(servers: list[str], workers: int) -> list[list[str]]:
+    tasks = min(len(servers), max(workers, -(-len(servers) // _SERVERS_PER_TASK)))
+    return [servers[start::tasks] for start in range(tasks)]
+
+
+def _list_feeds(context: Context, ids: list[str]) -> None:
+    harvest = latest_harvest(context.store)
+    trust = feeds.trust_of(harvest.sources)
+    with feeds.open_client(context, harvest.sources) as client:
+        _at_once(lambda id: list_feed(context, client, harvest, trust, id), ids)
+
+
+def _at_once(work: Callable[[str], None], servers: list[str]) -> None:
+    if len(servers) == 1:
+        work(servers[0])
+        return
+    pool = ThreadPoolExecutor(_SERVERS_AT_ONCE)
+    try:
+        list(pool.map(work, servers))
+    finally:
+        pool.shutdown(wait=False, cancel_futures=True)
+
+
+def _plan_catalogue(context: Context) -> Iterator[KeyRange]:
+    start_catalogue(context.store)
+    return context.store[HARVESTED].ranges(_RECORDS_PER_TASK)
+
+
+def _catalogue(context: Context, keys: KeyRange) -> None:
+    catalogue_entries(context.store, keys)
+
+
+def _plan_merge(context: Context) -> Iterator[KeyRange]:
+    return distribution_ranges(context.store, _RECORDS_PER_TASK)
+
+
+def _merge(context: Context, keys: KeyRange) -> None:
+    merge_mentions(context.store, keys)
+
+
+def _plan_one_task(context: Context) -> list[str]:
+    return ["catalogue"]
+
+
+def _finish(context: Context, _: object) -> None:
+    store = context.store
+    store[HARVEST].put(LATEST, replace(latest_harvest(store), whole=True))
+
+
+def _plan_repair(context: Context) -> Iterable[str]:
+    return [] if harvest_is_whole(context.store) else ["catalogue"]
+
+
+def _repair(context: Context, task: str) -> None:
+    """Derive the catalogue anew, in one task: it streams, and costs little beside the reading to come."""
+    store = context.store
+    feeds.settle_feeds(store, latest_harvest(store).sources)
+    start_catalogue(store)
+    catalogue_entries(store, EVERY_KEY)
+    merge_mentions(store, EVERY_KEY)
+    _finish(context, task)
+
+
+STEPS: tuple[Step[Any], ...] = (
+    Step("find portals", _begin, feeds.list_portals),
+    Step("list sources", _plan_feeds, _list_feeds),
+    Step("catalogue datasets", _plan_catalogue, _catalogue),
+    Step("merge listings", _plan_merge, _merge),
+    Step("close the catalogue", _plan_one_task, _finish),
+)
+
+# The first steps of an analysis.
+BEFORE_READING: tuple[Step[Any], ...] = (Step("update the catalogue", _plan_repair, _repair),)

@@ -1,0 +1,47 @@
+"""Twins: URLs of one dataset that differ only in their syntax and compression suffixes."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+
+from idol.model.catalogue import Access, Listing
+from idol.registries.formats import split_suffixes
+
+# Rough microseconds a triple. Without compression the cost is the download, some ten times as long.
+_SYNTAX_COST = {
+    "n-triples": 0.15,
+    "n-quads": 0.2,
+    "turtle": 1.3,
+    "trig": 1.4,
+    "n3": 1.6,
+    "rdf/xml": 2.5,
+    "rdf": 2.6,
+    "json-ld": 4.0,
+    "hdt": 1000.0,
+}
+_OTHER_SYNTAX_COST = 20.0
+_COMPRESSION_COST = {"zstd": 0.3, "gzip": 0.4, "zip": 0.6, "xz": 1.0, "7z": 2.0, "bzip2": 6.0}
+_DOWNLOAD_COST = 7.0
+
+
+def stem(url: str) -> str:
+    """Equal for twins."""
+    address, mark, query = url.partition("?")
+    site, slash, name = address.rpartition("/")
+    if site.endswith("/"):
+        return url
+    return site + slash + split_suffixes(name)[0] + mark + query
+
+
+def twin_groups(listings: Iterable[Listing], *, pair: bool = True) -> list[list[Listing]]:
+    """The listings that are to be read, twins together, the cheapest of each group first."""
+    groups: dict[tuple[bool, str], list[Listing]] = defaultdict(list)
+    for listing in listings:
+        if not listing.skip_reason:
+            paired = pair and listing.registered and listing.rdf and listing.access is Access.FILE
+            groups[paired, stem(listing.url) if paired else listing.distribution].append(listing)
+    return [sorted(group, key=_cost) for group in groups.values()]
+
+
+def _cost(listing: Listing) -> tuple[float, str]:
+    syntax = _SYNTAX_COST.get(listing.format, _OTHER_SYNTAX_COST)
+    return syntax + _COMPRESSION_COST.get(listing.compression, _DOWNLOAD_COST), listing.url

@@ -1,0 +1,109 @@
+"""Clean values out of whatever a registry sends. Each function takes anything and raises nothing."""
+
+import re
+from datetime import UTC, datetime
+from email.utils import parsedate_to_datetime
+from typing import Any
+
+_LONGEST_TEXT = 20_000
+_LARGEST_COUNT = 2**62
+_UNFIT_FOR_TEXT = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
+_UNFIT_FOR_KEYS = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
+_LANGUAGE = re.compile(r"[a-z]{2}([-_]\w+)?")
+_GROUPED_DIGITS = re.compile(r"[1-9]\d{0,2}([,.' \xa0]\d{3})+")
+_QUANTITY = re.compile(r"(?:~|>|ca\.?|about|approx\.?)?\s*(\d[\d,.' \xa0]{0,25})\s*([a-z]*)\+?", re.ASCII)
+_COUNT_UNITS = {"": 1, "triples": 1, "k": 10**3, "m": 10**6, "million": 10**6, "billion": 10**9}
+_SIZE_UNITS = dict.fromkeys(("", "b", "byte", "bytes", "octet", "octets"), 1) | {
+    prefix + ending: base**power
+    for power, prefix in enumerate("kmgt", start=1)
+    for ending, base in (("", 1000), ("b", 1000), ("o", 1000), ("ib", 1024))
+}
+_YEAR_FIRST = re.compile(r"(\d{4})(?:[-/](\d\d?)(?:[-/](\d\d?))?)?")
+_YEAR_LAST = re.compile(r"\b(\d\d?)([-/.])(\d\d?)\2(\d{4})\b(?:\D{1,3}(\d\d?):(\d\d))?")
+
+
+def mapping(value: object) -> dict[str, Any]:
+    return value if isinstance(value, dict) else {}
+
+
+def sequence(value: object) -> list[Any]:
+    """Registries write one value bare and several as a list."""
+    if isinstance(value, list | tuple):
+        return list(value)
+    return [] if value is None or value == "" else [value]
+
+
+def text(value: object) -> str:
+    """Of a list, the first that says something; of translations, the English or else the first."""
+    if isinstance(value, str):
+        return _UNFIT_FOR_TEXT.sub(" ", value[:_LONGEST_TEXT]).strip()
+    if isinstance(value, dict):
+        languages = sorted(key for key in value if _LANGUAGE.fullmatch(key))
+        value = [value.get(key) for key in ("en", "@value", "name", "title", "label", "fn", *languages)]
+    if isinstance(value, list | tuple):
+        return next(filter(None, map(text, value)), "")
+    return str(value) if isinstance(value, int | float) and not isinstance(value, bool) else ""
+
+
+def key_text(value: object) -> str:
+    """Text that a store key can hold. What it cannot is escaped, so that different ids stay different."""
+    if not isinstance(value, str):
+        return text(value)
+    return _UNFIT_FOR_KEYS.sub(lambda match: f"%{ord(match[0]):02X}", value.strip())
+
+
+def count(value: object) -> int | None:
+    """From 1648890, "1,648,890", "27.843" or "1.5 million"."""
+    return _quantity(value, _COUNT_UNITS)
+
+
+def size(value: object) -> int | None:
+    """Bytes, from 13734, "42 octets" or "1.2 MB"."""
+    return _quantity(value, _SIZE_UNITS)
+
+
+def _quantity(value: object, units: dict[str, int]) -> int | None:
+    if isinstance(value, int | float) and not isinstance(value, bool):
+        return int(value) if 0 <= value < _LARGEST_COUNT else None
+    match = _QUANTITY.fullmatch(text(value).lower())
+    if not match or match[2] not in units:
+        return None
+    digits, unit = match[1].strip(), units[match[2]]
+    if unit == 1 and _GROUPED_DIGITS.fullmatch(digits):
+        digits = re.sub(r"\D", "", digits)
+    try:
+        amount = round(float(digits.replace(",", ".")) * unit)
+    except ValueError:
+        return None
+    return amount if amount < _LARGEST_COUNT else None
+
+
+def moment(value: object) -> datetime | None:
+    """A time in UTC, which is also what one without a zone means."""
+    try:
+        if isinstance(value, datetime):
+            time = value
+        elif isinstance(value, int | float) and value > 9999:
+            time = datetime.fromtimestamp(value, UTC)
+        else:
+            time = _parse_time(text(value))
+        time = time.astimezone(UTC) if time.tzinfo else time.replace(tzinfo=UTC)
+    except (ValueError, OverflowError, OSError):
+        return None
+    # Portals write the first day of year 1, or the last of 9999, for "unknown".
+    return time if 1900 < time.year < 2200 else None
+
+
+def _parse_time(words: str) -> datetime:
+    if match := _YEAR_FIRST.fullmatch(words.removesuffix("Z")):
+        return datetime(int(match[1]), int(match[2] or 1), int(match[3] or 1), tzinfo=UTC)
+    if match := _YEAR_LAST.search(words):
+        # DKAN writes 19/12/2019, and DBpedia 06-22-2015.
+        day, month = int(match[1]), int(match[3])
+        if month > 12 or (match[2] == "-" and day <= 12):
+            day, month = month, day
+        return datetime(int(match[4]), month, day, int(match[5] or 0), int(match[6] or 0), tzinfo=UTC)
+    try:
+        return datetime.fromisoformat(words.removesuffix(" UTC"))
+    except ValueError:
+        return parsedate_to_datetime(words)

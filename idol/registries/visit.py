@@ -1,0 +1,121 @@
+"""What a registry works with while it is listed."""
+
+import bz2
+import gzip
+import lzma
+import os
+import zlib
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Protocol
+
+from idol.fetch.body import Body
+from idol.fetch.client import Client
+from idol.fetch.errors import printable
+from idol.registries.base import Portal, RegistryError
+from idol.registries.filters import Filters
+from idol.registries.urls import host, is_local
+from idol.steps import Context
+
+
+class Readable(Protocol):
+    def read(self, size: int, /) -> bytes: ...
+
+
+_DECOMPRESSORS: dict[bytes, Callable[..., Readable]] = {
+    b"\x1f\x8b": gzip.open,
+    b"BZh": bz2.open,
+    b"\xfd7zXZ": lzma.open,
+}
+
+
+@dataclass(frozen=True, slots=True)
+class Trust:
+    """Which URLs may lead to local files and private addresses."""
+
+    # Those that the user named.
+    hosts: frozenset[str]
+
+    def covers(self, url: str, *, from_local_file: bool) -> bool:
+        return from_local_file or (bool(host(url)) and host(url) in self.hosts)
+
+    def with_portal(self, portal: Portal) -> "Trust":
+        return Trust(self.hosts | {host(portal.url)}) if portal.trusted else self
+
+
+class Visit:
+    """One listing of one registry: its address, the means to open URLs, and what went wrong."""
+
+    def __init__(self, portal: Portal, context: Context, client: Client, trust: Trust) -> None:
+        self.url = portal.url
+        self.options = portal.options
+        self.context = context
+        self.settings = context.settings.harvest
+        self.filters = Filters.of(portal.options, self.settings)
+        self.client = client
+        # The number of datasets that the registry says it has.
+        self.expected: int | None = None
+        # All that was read so far is a local file of the user's. The first remote document ends that.
+        self.local = portal.trusted and is_local(portal.url)
+        self._trust = trust.with_portal(portal)
+        self._first_problem = ""
+        self._problems = 0
+
+    def trusts(self, url: str) -> bool:
+        return self._trust.covers(url, from_local_file=self.local)
+
+    @contextmanager
+    def open(self, url: str, accept: str, headers: Mapping[str, str] | None = None) -> Iterator[Body]:
+        trusted = self.trusts(url)
+        with self.client.open(url, trusted=trusted, accept=f"{accept}, */*;q=0.1", headers=headers) as body:
+            self.local = self.local and is_local(url)
+            yield body
+
+    def read(self, url: str, accept: str) -> bytes:
+        """A small document, whole and decompressed."""
+        limit = self.settings.record_bytes
+        with self.open(url, accept) as body:
+            content = bytearray()
+            for chunk in chunks(body):
+                content += chunk
+                if len(content) > limit:
+                    raise RegistryError(f"the reply is larger than harvest.record_bytes ({limit:,})")
+        if not content.strip():
+            raise RegistryError("the reply is empty")
+        return bytes(content)
+
+    def token(self) -> str:
+        """The secret in the environment variable that the option `token_env` names."""
+        name = self.options.get("token_env", "")
+        token = os.environ.get(name, "").strip() if name else ""
+        if name and not (token and token.isascii() and token.isprintable()):
+            raise RegistryError(f"the environment variable {name} does not hold a token")
+        return token
+
+    def expect(self, datasets: int | None) -> None:
+        """The largest count wins: when it falls meanwhile, paging may have stepped over a dataset."""
+        if datasets is not None:
+            self.expected = max(datasets, self.expected or 0)
+
+    def problem(self, message: str) -> None:
+        """Something was lost, but the listing goes on."""
+        self._first_problem = self._first_problem or printable(message, 400)
+        self._problems += 1
+
+    @property
+    def problems(self) -> str:
+        more = f" (and {self._problems - 1:,} more)" if self._problems > 1 else ""
+        return self._first_problem + more
+
+
+def chunks(body: Body, size: int = 2**18) -> Iterator[bytes]:
+    """The body, decompressed if it is a saved reply in gzip, bzip2 or xz."""
+    start = body.stream.peek(5)
+    opener = next((opener for magic, opener in _DECOMPRESSORS.items() if start.startswith(magic)), None)
+    stream = opener(body.stream) if opener else body.stream
+    try:
+        while chunk := stream.read(size):
+            yield chunk
+    except (OSError, EOFError, zlib.error, lzma.LZMAError) as error:
+        raise RegistryError(f"cannot decompress the document: {error}") from error
