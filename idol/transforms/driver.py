@@ -18,6 +18,7 @@ from typing import BinaryIO, NoReturn
 
 from idol.runs.failure import marking_errors
 from idol.runs.order import Order, Verdict
+from idol.transforms.startup import import_beam
 
 
 class Driver:
@@ -39,6 +40,7 @@ class Driver:
     def _drive(self) -> Verdict:
         # The launcher is still reading the configuration, so the time of these imports is not lost.
         gc.disable()
+        import_beam()
         from idol.transforms import local, pipeline
 
         order: Order = pickle.load(self._orders)
@@ -85,6 +87,9 @@ class Driver:
     def _end(self, verdict: Verdict) -> NoReturn:
         self._ending.acquire()
         try:
+            # What Beam has to say about its workers' end would only hide the cause.
+            logging.disable()
+            threading.excepthook = lambda _: None
             self._stop_work()
             pickle.dump(verdict, self._verdicts)
             self._verdicts.flush()

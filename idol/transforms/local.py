@@ -11,6 +11,7 @@ import multiprocessing.connection
 import os
 import threading
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import grpc
@@ -19,6 +20,7 @@ from apache_beam.options.pipeline_options import DirectOptions, PipelineOptions
 from apache_beam.portability import python_urns
 from apache_beam.runners.portability.fn_api_runner import worker_handlers
 from apache_beam.runners.portability.fn_api_runner.fn_runner import FnApiRunner
+from apache_beam.runners.worker import statesampler
 from apache_beam.runners.worker.sdk_worker import SdkHarness
 
 _LOOPBACK = "127.0.0.1"
@@ -75,6 +77,8 @@ class LocalWorkers:
 
 def _serve(orders: multiprocessing.connection.Connection, on_start: Callable[[], None]) -> None:
     on_start()
+    # A bundle ends only when its sampler wakes, which by default takes up to 200 ms at every stage.
+    statesampler.StateSampler = partial(statesampler.StateSampler, sampling_period_ms=10)
     address, worker_id = orders.recv()
     capabilities = worker_handlers.FNAPI_RUNNER_CAPABILITIES
     SdkHarness(address, worker_id=worker_id, runner_capabilities=capabilities).run()

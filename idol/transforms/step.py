@@ -27,7 +27,7 @@ class Stage(beam.PTransform):
         super().__init__()
         self._attempt = attempt
 
-    def expand(self, previous: beam.pvalue.PValue) -> beam.PCollection:
+    def expand(self, previous: Any) -> beam.PCollection:
         ready = previous | beam.Impulse() if isinstance(previous, beam.pvalue.PBegin) else previous
         for part, steps in self.parts.items():
             if part not in self._attempt.finished:
