@@ -15,7 +15,7 @@ from idol.registries.filters import Filters
 from idol.registries.json_stream import open_json
 from idol.registries.paging import page_size, paged
 from idol.registries.records import found_by_pattern, make_entry, make_listing
-from idol.registries.urls import is_local, is_saved_reply, normal_url, with_query
+from idol.registries.urls import is_saved_reply, normal_url, with_query
 from idol.registries.values import count, key_text, mapping, sequence, text
 from idol.registries.visit import Visit
 
@@ -155,9 +155,7 @@ class _Api:
 
     @property
     def _link_base(self) -> str:
-        if self._site:
-            return f"{self._site}/"
-        return self._visit.url if is_local(self._visit.url) else ""
+        return f"{self._base}/" if self._base else self._visit.url
 
 
 def _package_entry(name: str, package: dict[str, Any], site: str, base: str) -> Entry:
