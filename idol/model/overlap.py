@@ -25,9 +25,9 @@ class Overlap:
     """Of one distribution, dataset or source that has ground triples."""
 
     distinct: int
-    # Ground triples that no other of its level holds.
+    # Ground triples that no distribution outside it holds.
     unique: int
-    # The largest partners, the largest first; ties go by key.
+    # The largest partners, the largest first; ties go by key. A subset has none.
     partners: tuple[Partner, ...] = ()
     # More partners exist than are listed.
     cut: bool = False

@@ -259,7 +259,9 @@ cdef inline Py_ssize_t origin_length(Cursor iri, Cursor end) noexcept nogil:
 
 cdef inline Cursor end_of_token(Cursor p, Cursor end) noexcept nogil:
     """In a canonical triple, only a literal holds spaces, and no term comes after it."""
-    cdef Cursor space = NULL if p[0] == c'"' else <Cursor>memchr(p, c' ', end - p)
+    if p[0] == c'"':
+        return end
+    cdef Cursor space = <Cursor>memchr(p, c' ', end - p)
     return space if space != NULL else end
 
 

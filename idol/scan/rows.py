@@ -9,6 +9,7 @@ A *blind hash* is that of a triple with its blank node labels left out. The *det
 predicate's number, and that of a blank node is the blind hash of a triple that it is in.
 """
 
+from collections.abc import Sequence
 from enum import IntEnum
 
 import numpy as np
@@ -73,3 +74,16 @@ def spread(starts: Indexes, lengths: Indexes) -> Indexes:
     places = np.arange(lengths.sum(), dtype=np.int64)
     places += np.repeat(starts - (np.cumsum(lengths) - lengths), lengths)
     return places
+
+
+def join_rows(pieces: Sequence[Rows]) -> Rows:
+    # As bytes, since numpy joins records field by field.
+    return np.concatenate([piece.view(np.uint8) for piece in pieces]).view(ROW)
+
+
+def scramble(values: Hashes) -> Hashes:
+    """SplitMix64's mixer, so that sums of the results tell apart what sums of the values would not."""
+    values = values * np.uint64(0x9E37_79B9_7F4A_7C15)
+    values = (values ^ values >> np.uint64(30)) * np.uint64(0xBF58_476D_1CE4_E5B9)
+    values = (values ^ values >> np.uint64(27)) * np.uint64(0x94D0_49BB_1331_11EB)
+    return values ^ values >> np.uint64(31)

@@ -6,11 +6,10 @@ from collections.abc import Callable
 from concurrent.futures import Future
 from dataclasses import dataclass
 
-from xxhash import xxh3_128_hexdigest
-
 from idol.config.scan import ScanSettings
 from idol.model.statistics import Counts
 from idol.scan._scanner import Scanner
+from idol.scan.digest import make_digest
 from idol.scan.partitions import count_terms, make_partitions
 from idol.scan.rows import ROW
 from idol.scan.sorter import Sorter
@@ -100,7 +99,7 @@ class Scan:
         """Writes the blob, unless there are no triples."""
         self.drain()
         if not self.triples:
-            return ScanResult(Counts(), _digest(0, 0, 0), quads=False)
+            return ScanResult(Counts(), make_digest(0, 0), quads=False)
         scanners = list(self._scanners.values())
         list(self._threads.map(Scanner.flush, scanners))
         with write_sections(blobs, name) as writer:
@@ -115,7 +114,7 @@ class Scan:
                 "partitions",
                 make_partitions(per_term, self._vocabulary, samples, self._settings.partition_terms),
             )
-        digest = _digest(triples.ground_sum, triples.blind_sum, terms.counts.pop("blank_sum"))
+        digest = make_digest(triples.ground_sum, triples.blind_sum + terms.counts.pop("blank_sum"))
         counts = Counts(
             triples=self.triples,
             distinct_triples=int(triples.per_shape.sum()),
@@ -146,7 +145,3 @@ class Scan:
                 _, still_invalid = self._scanner().scan(mended, document, True)
                 if still_invalid:
                     raise ValueError(f"a mended line is not valid: {still_invalid[0]}")
-
-
-def _digest(*sums: int) -> str:
-    return xxh3_128_hexdigest(b"".join((total % 2**64).to_bytes(8, "little") for total in sums))

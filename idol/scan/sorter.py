@@ -11,7 +11,7 @@ from typing import IO
 import numpy as np
 
 from idol.scan._sort import first_not_before, sort_rows
-from idol.scan.rows import ROW, Rows
+from idol.scan.rows import ROW, Rows, join_rows
 from idol.scan.vocabulary import Vocabulary
 
 _FENCE_STEP = 512
@@ -71,9 +71,7 @@ class Sorter:
         parts = [self._part(run, window) for run in self._runs]
         if len(parts) == 1:
             return parts[0]
-        # As bytes, since numpy joins records field by field.
-        joined = np.concatenate([part.view(np.uint8) for part in parts]).view(ROW)
-        return sort_rows(joined, self._ranks(), self._add_values)
+        return sort_rows(join_rows(parts), self._ranks(), self._add_values)
 
     def close(self) -> None:
         self._runs.clear()

@@ -7,7 +7,7 @@ import numpy as np
 from xxhash import xxh3_64_intdigest
 
 from idol.scan.blob import Part, Segments, predicate_number_type, segments_of, write_directory
-from idol.scan.rows import ROLE_BITS, Group, Hashes, Role, Rows, lengths_of_runs, starts_of_runs
+from idol.scan.rows import ROLE_BITS, Group, Hashes, Role, Rows, lengths_of_runs, scramble, starts_of_runs
 from idol.scan.sorter import Sorter, Window
 from idol.scan.threads import Threads
 from idol.scan.vocabulary import Vocabulary
@@ -74,7 +74,7 @@ class TermPass:
             subjects["hash"],
             segments_of(self._fqdn_keys[subjects["group"]], subjects["hash"]),
             links,
-            segments_of(self._fqdn_keys[links["group"]], _scramble(link_checksums)),
+            segments_of(self._fqdn_keys[links["group"]], scramble(link_checksums)),
         )
 
 
@@ -82,11 +82,5 @@ def _blank_node_sum(rows: Rows) -> int:
     """Stands for the blank nodes, whatever their labels, each by the triples that it is in."""
     if not len(rows):
         return 0
-    signatures = np.add.reduceat(_scramble(rows["tag"].astype(np.uint64)), starts_of_runs(rows["hash"]))
-    return int(_scramble(signatures).sum())
-
-
-def _scramble(values: Hashes) -> Hashes:
-    """Not linear, so that sums of the results tell apart what sums of the values would not."""
-    values = values * np.uint64(0x9E37_79B9_7F4A_7C15)
-    return (values ^ values >> np.uint64(32)) * np.uint64(0xD6E8_FEB8_6659_FD93)
+    signatures = np.add.reduceat(scramble(rows["tag"].astype(np.uint64)), starts_of_runs(rows["hash"]))
+    return int(scramble(signatures).sum())

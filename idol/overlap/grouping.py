@@ -1,0 +1,74 @@
+"""From sets of distributions to sets of datasets or sources."""
+
+from functools import cached_property
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from idol.model.overlap import Level
+from idol.overlap.holders import Sets
+from idol.overlap.roster import Roster
+from idol.scan.digest import blank_part
+from idol.scan.rows import Indexes
+
+
+def as_matrix(sets: Sets, columns: int) -> csr_array:
+    """One row for each set, with a 1 in the column of each member."""
+    bounds = np.append(0, np.cumsum(sets.sizes))
+    return csr_array((np.ones(len(sets.members), np.int64), sets.members, bounds), shape=(len(sets), columns))
+
+
+class Grouping:
+    """The groups of one level, numbered in key order."""
+
+    def __init__(self, roster: Roster, level: Level) -> None:
+        self._roster = roster
+        self._groups = roster.groups(level)
+        self.level = level
+        self.keys = [group.key for group in self._groups]
+        self.paired = np.array([group.paired for group in self._groups], bool)
+        sizes = np.array([len(group.members) for group in self._groups], np.int64)
+        members = np.array([member for group in self._groups for member in group.members], np.int64)
+        self._members = as_matrix(Sets(sizes, members), len(roster.keys))
+        self._groups_of_member = self._members.T.tocsr()
+
+    def __len__(self) -> int:
+        return len(self.keys)
+
+    @cached_property
+    def size_ranks(self) -> Indexes:
+        """0 for the group whose distributions have the most ground triples; ties go by key."""
+        sizes = self._members @ np.array(self._roster.ground_triples, np.int64)
+        return np.argsort(np.argsort(-sizes, kind="stable"))
+
+    @cached_property
+    def blank_parts(self) -> list[frozenset[int]]:
+        """What stands for each group's triples with blank nodes."""
+        parts = [blank_part(digest) for digest in self._roster.digests]
+        return [frozenset(parts[member] for member in group.members) - {0} for group in self._groups]
+
+    def members_per_group(self, sets: Sets) -> csr_array:
+        """For each set of distributions and each group, how many of the set are in the group."""
+        matrix = as_matrix(sets, len(self._roster.keys))
+        return matrix if self.level is Level.DISTRIBUTION else matrix @ self._groups_of_member
+
+    def paired_groups(self, members_per_group: csr_array) -> Sets:
+        """For each set of distributions, the set of paired groups that it touches."""
+        members_per_group.sort_indices()
+        groups, bounds = members_per_group.indices.astype(np.int64), members_per_group.indptr
+        if self.paired.all():
+            return Sets(np.diff(bounds).astype(np.int64), groups)
+        kept = self.paired[groups]
+        return Sets(np.diff(np.append(0, np.cumsum(kept))[bounds]), groups[kept])
+
+
+_made: dict[tuple[str, Level], Grouping] = {}
+
+
+def grouping_of(roster: Roster, level: Level) -> Grouping:
+    """Every task asks, so those of the last roster are kept."""
+    if (grouping := _made.get((roster.stamp, level))) is None:
+        if len(_made) >= len(Level):
+            _made.clear()
+        grouping = _made[roster.stamp, level] = Grouping(roster, level)
+    return grouping

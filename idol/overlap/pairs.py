@@ -1,0 +1,169 @@
+"""From counts per set to counts per pair, without work that is quadratic in a crowd.
+
+A *claim* says that one group has so many triples in common with, or linking to, each member of a set.
+Each bucket multiplies out its claims on small sets and keeps those on crowded sets as they are. Adding
+the buckets up, a crowded set brings in pairs with its largest members only, but adds to every pair
+that is brought in, by whatever set. So a pair's figure is always exact.
+
+Claims and pairs are rows: `group` is the first of the pair, `tag` the set or the second of the pair,
+`hash` a label that is kept apart (a predicate, or 0), and `value` the count, which may be negative.
+"""
+
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from idol.overlap.grouping import Grouping, as_matrix
+from idol.overlap.holders import Sets
+from idol.scan._sort import sort_rows
+from idol.scan.rows import ROW, Hashes, Indexes, Rows, join_rows, lengths_of_runs, spread, starts_of_runs
+from idol.store.backend import Blobs
+from idol.store.sections import SectionReader, SectionWriter, read_sections
+
+LARGEST_OF_A_CROWD = 10
+_PAIRS_AT_ONCE = 2**21
+
+
+def make_rows(first: Indexes, second: Indexes, counts: Indexes | int, labels: Hashes | int = 0) -> Rows:
+    rows = np.empty(len(first), ROW)
+    rows["group"], rows["tag"], rows["hash"] = first, second, labels
+    rows["value"].view(np.int64)[:] = counts
+    return rows
+
+
+def counts_of(rows: Rows) -> Indexes:
+    return rows["value"].view(np.int64)
+
+
+def add_up(pieces: Sequence[Rows], groups: int) -> Rows:
+    """In order of first, label and second."""
+    return sort_rows(join_rows(pieces), np.arange(groups, dtype=np.uint32), True)
+
+
+def write_pairs(writer: SectionWriter, name: str, claims: Rows, sets: Sets, groups: int, crowd: int) -> None:
+    """`claims` are in order of first and label."""
+    sizes = sets.sizes[claims["tag"]]
+    crowded = sizes > crowd
+    _write_by_first(writer, f"{name}.pairs", _multiply(claims.compress(~crowded), sets, groups), groups)
+    if crowded.any():
+        kept = claims.compress(crowded)
+        chosen, kept["tag"] = np.unique(kept["tag"], return_inverse=True)
+        crowds = sets.select(chosen.astype(np.int64))
+        _write_by_first(writer, f"{name}.claims", iter([kept]), groups)
+        writer.append(f"{name}.sizes", crowds.sizes)
+        writer.append(f"{name}.members", crowds.members)
+
+
+def read_by_first(sections: SectionReader, name: str, firsts: range) -> Rows:
+    bounds = sections.array(f"{name}.bounds", np.int64, firsts.start, firsts.stop + 1)
+    return sections.array(name, ROW, *bounds[[0, -1]]) if len(bounds) else np.empty(0, ROW)
+
+
+def sum_pairs(
+    blobs: Blobs, tallies: Sequence[str], name: str, grouping: Grouping, firsts: range, *, mutual: bool
+) -> tuple[Rows, Indexes]:
+    """The pairs that begin with `firsts`, and for each of those the size of the largest crowd it claims.
+
+    With `mutual`, the largest members of a crowd are also paired with all the rest.
+    """
+    total = _Sum(len(grouping))
+    largest_crowd = np.zeros(len(firsts), np.int64)
+    with_crowds = []
+    for tally in tallies:
+        with read_sections(blobs, tally) as sections:
+            total.add(read_by_first(sections, f"{name}.pairs", firsts))
+            claims = read_by_first(sections, f"{name}.claims", firsts)
+            if len(claims):
+                with_crowds.append(tally)
+                crowds = _read_crowds(sections, name)
+                np.maximum.at(largest_crowd, claims["group"] - firsts.start, crowds.sizes[claims["tag"]])
+                for nominated in _nominate(claims, crowds, grouping.size_ranks, mutual):
+                    total.add(nominated)
+    if with_crowds:
+        listed = total.rows()
+        candidates = add_up([make_rows(listed["group"], listed["tag"], 0)], len(grouping))
+        for tally in with_crowds:
+            with read_sections(blobs, tally) as sections:
+                claims = read_by_first(sections, f"{name}.claims", firsts)
+                for found in _complete(claims, _read_crowds(sections, name), candidates, len(grouping)):
+                    total.add(found)
+    pairs = total.rows()
+    return pairs.compress(pairs["value"] != 0), largest_crowd
+
+
+class _Sum:
+    def __init__(self, groups: int) -> None:
+        self._groups = groups
+        self._pieces = [np.empty(0, ROW)]
+        self._unsorted = 0
+
+    def add(self, rows: Rows) -> None:
+        self._pieces.append(rows)
+        self._unsorted += len(rows)
+        if self._unsorted > max(_PAIRS_AT_ONCE, len(self._pieces[0])):
+            self.rows()
+
+    def rows(self) -> Rows:
+        self._pieces, self._unsorted = [add_up(self._pieces, self._groups)], 0
+        return self._pieces[0]
+
+
+def _multiply(claims: Rows, sets: Sets, groups: int) -> Iterator[Rows]:
+    starts = starts_of_runs(claims["group"], claims["hash"])
+    weights = csr_array(
+        (counts_of(claims).copy(), claims["tag"].astype(np.int64), np.append(starts, len(claims))),
+        shape=(len(starts), len(sets)),
+    )
+    members = as_matrix(sets, groups)
+    most_pairs = np.minimum(np.add.reduceat(sets.sizes[claims["tag"]], starts), groups)
+    for batch in _batches(most_pairs):
+        product = weights[batch] @ members
+        heads = np.repeat(starts[batch], np.diff(product.indptr))
+        yield make_rows(claims["group"][heads], product.indices, product.data, claims["hash"][heads])
+
+
+def _nominate(claims: Rows, crowds: Sets, size_ranks: Indexes, mutual: bool) -> Iterator[Rows]:
+    owners = np.repeat(np.arange(len(crowds)), crowds.sizes)
+    by_size = crowds.members[np.lexsort((size_ranks[crowds.members], owners))]
+    starts, sizes = crowds.starts[claims["tag"]], crowds.sizes[claims["tag"]]
+    partners = np.minimum(sizes, LARGEST_OF_A_CROWD)
+    if mutual:
+        among_largest = size_ranks[claims["group"]] <= size_ranks[by_size[starts + partners - 1]]
+        partners = np.where(among_largest, sizes, partners)
+    for batch in _batches(partners):
+        seconds = by_size[spread(starts[batch], partners[batch])]
+        yield make_rows(np.repeat(claims["group"][batch], partners[batch]), seconds, 0)
+
+
+def _complete(claims: Rows, crowds: Sets, candidates: Rows, groups: int) -> Iterator[Rows]:
+    memberships = np.repeat(np.arange(len(crowds)), crowds.sizes) * groups + crowds.members
+    firsts = np.ascontiguousarray(candidates["group"])
+    starts = np.searchsorted(firsts, claims["group"])
+    partners = np.searchsorted(firsts, claims["group"], side="right") - starts
+    for batch in _batches(partners):
+        pairs = np.repeat(claims[batch], partners[batch])
+        seconds = candidates["tag"][spread(starts[batch], partners[batch])]
+        asked = pairs["tag"].astype(np.int64) * groups + seconds
+        pairs["tag"] = seconds
+        yield pairs.compress(memberships.take(np.searchsorted(memberships, asked), mode="clip") == asked)
+
+
+def _batches(sizes: Indexes) -> Iterator[slice]:
+    cuts = starts_of_runs(np.cumsum(sizes) // _PAIRS_AT_ONCE).tolist()
+    return (slice(start, stop) for start, stop in pairwise([*cuts, len(sizes)]))
+
+
+def _write_by_first(writer: SectionWriter, name: str, pieces: Iterator[Rows], groups: int) -> None:
+    per_first = np.zeros(groups + 1, np.int64)
+    for rows in pieces:
+        writer.append(name, rows)
+        starts = starts_of_runs(rows["group"])
+        per_first[rows["group"][starts] + 1] += lengths_of_runs(starts, len(rows))
+    if per_first.any():
+        writer.append(f"{name}.bounds", np.cumsum(per_first))
+
+
+def _read_crowds(sections: SectionReader, name: str) -> Sets:
+    return Sets(sections.array(f"{name}.sizes", np.int64), sections.array(f"{name}.members", np.int64))
