@@ -6,7 +6,7 @@ from itertools import islice
 
 from idol.model.catalogue import Access, Dataset, Listing
 from idol.model.keys import CHILD, KeyRange, child_key, url_and_graph
-from idol.registries.feeds import repositories, trust_of
+from idol.registries.feeds import repositories
 from idol.registries.filters import is_trial
 from idol.registries.tables import (
     ENDPOINTS,
@@ -55,7 +55,6 @@ class _Batch:
         self._listings: dict[str, Listing] = {}
         self._mentions: dict[str, Mention] = {}
         self._endpoints: dict[str, bool] = {}
-        self._trust = trust_of(harvest.sources)
 
     def write(self, records: list[tuple[str, Harvested]]) -> None:
         feeds = self._store[FEEDS].get_many({id for id, _ in records})
@@ -70,7 +69,7 @@ class _Batch:
 
     def _add(self, feed: Feed, record: Harvested, graphs: dict[str, Graphs]) -> None:
         listings = list(self._with_graphs(_distinct(record.entry.listings), graphs))
-        asks = self._asks(feed, record, listings, graphs)
+        asks = self._asks(record, listings, graphs)
         for credit in feed.credits:
             for dataset in (*record.entry.ancestors, record.entry.dataset):
                 dataset = replace(dataset, source=credit.source, repository=credit.repository)
@@ -82,7 +81,7 @@ class _Batch:
                 self._mentions[child_key(key, dataset.key)] = mention
         for listing in record.entry.listings:
             if listing.access is Access.ENDPOINT and self._is_asked(listing, asks):
-                trusted = self._trusts(feed, record, listing.url)
+                trusted = listing.url in record.trusted
                 self._endpoints[child_key(listing.url, str(trusted))] = trusted
 
     def _is_asked(self, endpoint: Listing, asks: dict[str, Mention]) -> bool:
@@ -104,7 +103,7 @@ class _Batch:
                 yield listing
 
     def _asks(
-        self, feed: Feed, record: Harvested, listings: list[Listing], graphs: dict[str, Graphs]
+        self, record: Harvested, listings: list[Listing], graphs: dict[str, Graphs]
     ) -> dict[str, Mention]:
         """By distribution key; `source` and `dataset` are left to fill."""
         kept = record.harvest != self._harvest.number
@@ -128,14 +127,14 @@ class _Batch:
                 declared_format=listing.declared_format,
                 declared_bytes=listing.declared_bytes,
                 rdf=listing.rdf,
-                trusted=self._trusts(feed, record, listing.url),
+                trusted=listing.url in record.trusted,
                 skip_reason=listing.skip_reason,
                 cap_reason=_OUTSIDE_TRIAL if key in capped else self._oversize(listing),
                 failure=graphs[key].failure if listing.access is Access.ENDPOINT and key in graphs else "",
                 spares=spares,
                 spare_of=spare_of,
                 copies=listing.copies,
-                copies_trusted=bool(listing.copies) and self._trusts_copies(feed, record, listing),
+                copies_trusted=bool(listing.copies) and record.trusted.issuperset(listing.copies),
                 held=listing.held,
                 kept=kept,
             )
@@ -144,13 +143,6 @@ class _Batch:
     def _oversize(self, listing: Listing) -> str:
         limit, size = self._settings.max_size, listing.declared_bytes or 0
         return f"{size:,} bytes is over harvest.max_size ({limit:,})" if 0 < limit < size else ""
-
-    def _trusts(self, feed: Feed, record: Harvested, url: str) -> bool:
-        return record.local or self._trust.with_portal(feed.portal).covers(url, from_local_file=False)
-
-    def _trusts_copies(self, feed: Feed, record: Harvested, listing: Listing) -> bool:
-        """The user names a mirror by the source's option `download_base`."""
-        return "download_base" in feed.portal.options or self._trusts(feed, record, listing.copies[0])
 
 
 def _distinct(listings: Iterable[Listing]) -> Iterable[Listing]:

@@ -16,7 +16,7 @@ from idol.registries.kinds import registry_for
 from idol.registries.sources import location_url
 from idol.registries.tables import FEEDS, HARVESTED, PORTAL_LISTINGS, Credit, Feed, Harvest, PortalListing
 from idol.registries.urls import host, origin
-from idol.registries.visit import Trust, Visit
+from idol.registries.visit import Visit
 from idol.steps import Context
 from idol.store.store import Store
 
@@ -27,8 +27,8 @@ def is_portal_list(source: Source) -> bool:
     return isinstance(registry_for(source.kind), PortalList)
 
 
-def trust_of(sources: Iterable[Source]) -> Trust:
-    return Trust(frozenset(host(location_url(source)) for source in sources))
+def named_hosts(sources: Iterable[Source]) -> frozenset[str]:
+    return frozenset(host(location_url(source)) for source in sources)
 
 
 def open_client(context: Context, sources: Iterable[Source]) -> Client:
@@ -56,7 +56,7 @@ def list_portals(context: Context, source: Source) -> None:
     found: dict[str, Portal] = {}
     failure = ""
     with open_client(context, context.job.sources) as client:
-        visit = Visit(own, context, client, trust_of(context.job.sources))
+        visit = Visit(own, context, client, named_hosts(context.job.sources))
         try:
             for portal in registry.portals(visit):
                 portal = replace(portal, options=filters | portal.options, trusted=visit.trusts(portal.url))

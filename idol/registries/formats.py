@@ -82,6 +82,17 @@ def of_label(label: str) -> Format:
     return Format(name, next(iter(_matches(_COMPRESSIONS, words)), ""))
 
 
+def best_label(labels: list[str]) -> str:
+    """The first, unless it is vague and a later one names RDF, as "ZIP" and "text/turtle"."""
+    for label in labels:
+        name = of_label(label).name
+        if is_rdf(name):
+            return label
+        if name not in _VAGUE or role(label):
+            break
+    return labels[0] if labels else ""
+
+
 def _matches(patterns: dict[str, str], words: str) -> list[str]:
     return [name for name, pattern in patterns.items() if re.search(rf"\b({pattern})\b", words)]
 

@@ -12,16 +12,16 @@ from idol.registries.filters import is_trial
 from idol.registries.kinds import registry_for
 from idol.registries.tables import FEEDS, HARVESTED, Harvest, Harvested
 from idol.registries.twins import twin_groups
-from idol.registries.visit import Trust, Visit
+from idol.registries.visit import Visit
 from idol.steps import Context
 
 _PROGRESS_STEP = 100
 
 
-def list_feed(context: Context, client: Client, harvest: Harvest, trust: Trust, id: str) -> None:
+def list_feed(context: Context, client: Client, harvest: Harvest, named: frozenset[str], id: str) -> None:
     feed = context.store[FEEDS].get(id)
     assert feed
-    listing = _Listing(Visit(feed.portal, context, client, trust), harvest.number)
+    listing = _Listing(Visit(feed.portal, context, client, named), harvest.number)
     registry = registry_for(feed.portal.kind)
     assert isinstance(registry, Registry)
     table, keys = context.store[HARVESTED], KeyRange.children_of(id)
@@ -97,8 +97,12 @@ class _Listing:
             if entry.dataset.id != last:
                 last = entry.dataset.id
                 self._count_dataset()
-            allowance = self._allowance(entry)
-            yield Harvested(entry=entry, harvest=self._number, local=self._visit.local, allowance=allowance)
+            trusted = self._trusted(entry)
+            yield Harvested(entry=entry, harvest=self._number, trusted=trusted, allowance=self._allowance(entry))
+
+    def _trusted(self, entry: Entry) -> frozenset[str]:
+        urls = (url for listing in entry.listings for url in (listing.url, *listing.copies))
+        return frozenset(filter(self._visit.trusts, urls))
 
     def _count_dataset(self) -> None:
         self._datasets += 1

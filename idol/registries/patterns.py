@@ -7,7 +7,7 @@ from functools import lru_cache
 
 from idol.registries import formats
 from idol.registries.urls import normal_url
-from idol.registries.values import sequence
+from idol.registries.values import sequence, text
 
 # Matched at the start of a key in lower case, without accents, its words apart.
 _KEYS = {
@@ -26,6 +26,8 @@ _NOT_DATA_KEY = re.compile(
     r"licen|names[pa]{2}ce|uri ?space|graph|example|sample|void|schema|vocab|conforms|theme|links? |harvest"
 )
 _DATA_KEY = re.compile(r"dump|download")
+_BARE_HOST = re.compile(r"www\.\w|[\w-]+(\.[\w-]+)*\.[a-z]{2,}/")
+_PATH = re.compile(rf"(?!{_BARE_HOST.pattern})[^\s:]*[/.][^:]*")
 _URL = re.compile(r"(?:https?|ftp)://[^\s<>\"'\[\]]+", re.IGNORECASE)
 
 
@@ -42,9 +44,15 @@ def field_for(key: str) -> str:
     return next((name for name, pattern in _KEYS.items() if re.match(pattern, _words(key))), "")
 
 
+def may_be_relative(value: object) -> bool:
+    """Whether it looks like a path, and not like prose or a URL that lacks its scheme."""
+    return isinstance(value, str) and bool(_PATH.fullmatch(value.strip()))
+
+
 def first_url(value: object) -> str:
-    """The URL within text such as "see http://example.org/data.nt."."""
-    return next(_urls_in(value), "")
+    """The URL within text such as "see http://example.org/data.nt." or "www.example.org/data.nt"."""
+    words = text(value)
+    return next(_urls_in(f"http://{words}" if _BARE_HOST.match(words) else words), "")
 
 
 def data_urls(extras: Mapping[str, object]) -> Iterator[tuple[str, str]]:

@@ -64,11 +64,12 @@ def make_listing(
 ) -> Listing | None:
     """A resource, or None when it has no usable address.
 
-    `raw` takes the fields of a Listing. A relative `url` is resolved against `base`. `hint` is a format
-    that is known otherwise than by the registry's `label`.
+    `raw` takes the fields of a Listing. A relative `url` is resolved against `base`. `label` is the
+    registry's format, or a list of them; `hint` is a format that is known in some other way.
     """
-    fields = _Fields(raw | {"declared_format": label})
-    address = urls.normal_url(url, base)
+    labels = filter(None, map(values.text, values.sequence(label)))
+    fields = _Fields(raw | {"declared_format": formats.best_label(list(labels))})
+    address = urls.normal_url(url, base if patterns.may_be_relative(url) else "")
     if not address:
         address, fields.origins["url"] = patterns.first_url(url), Origin.PATTERN
     if not address:

@@ -51,7 +51,8 @@ def make_source(
     elif kind in ("", "url"):
         kind = "folder" if _exists(place) and place.is_dir() else "file"
     _check_options(kind, options or {})
-    source = Source(name=key_text(name), kind=kind, location=_spelled(place), options=dict(options or {}))
+    options = {key: _option(key, value, base) for key, value in (options or {}).items()}
+    source = Source(name=key_text(name), kind=kind, location=_spelled(place), options=options)
     return source if source.name else replace(source, name=_name(source, 1))
 
 
@@ -125,6 +126,14 @@ def _name(source: Source, depth: int) -> str:
     else:
         name = url.netloc + url.path.rstrip("/") if depth > 1 else url.hostname or ""
     return key_text(name if source.kind in ("url", *_LOCAL_KINDS) else f"{source.kind}:{name}")
+
+
+def _option(name: str, value: str, base: Path | None) -> str:
+    """An option such as `download_base` names a place, as a location does."""
+    if not name.endswith("_base"):
+        return value
+    place = _place(value, base)
+    return place.as_uri() if isinstance(place, Path) else place
 
 
 def _check_options(kind: str, options: Mapping[str, str]) -> None:

@@ -56,9 +56,9 @@ def _deal(servers: list[str], workers: int) -> list[list[str]]:
 
 def _list_feeds(context: Context, ids: list[str]) -> None:
     harvest = latest_harvest(context.store)
-    trust = feeds.trust_of(harvest.sources)
+    named = feeds.named_hosts(harvest.sources)
     with feeds.open_client(context, harvest.sources) as client:
-        _at_once(lambda id: list_feed(context, client, harvest, trust, id), ids)
+        _at_once(lambda id: list_feed(context, client, harvest, named, id), ids)
 
 
 def _at_once(work: Callable[[str], None], servers: list[str]) -> None:

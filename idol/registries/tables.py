@@ -60,8 +60,8 @@ class Feed:
 class Harvested:
     entry: Entry
     harvest: int
-    # A local file of the user's listed it.
-    local: bool = False
+    # Those of its URLs that may lead to a local file or a private address.
+    trusted: frozenset[str] = frozenset()
     # How many of its distributions a trial run reads; None for all.
     allowance: int | None = None
 

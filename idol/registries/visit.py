@@ -7,7 +7,6 @@ import os
 import zlib
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass
 from typing import Protocol
 
 from idol.fetch.body import Body
@@ -30,24 +29,10 @@ _DECOMPRESSORS: dict[bytes, Callable[..., Readable]] = {
 }
 
 
-@dataclass(frozen=True, slots=True)
-class Trust:
-    """Which URLs may lead to local files and private addresses."""
-
-    # Those that the user named.
-    hosts: frozenset[str]
-
-    def covers(self, url: str, *, from_local_file: bool) -> bool:
-        return from_local_file or (bool(host(url)) and host(url) in self.hosts)
-
-    def with_portal(self, portal: Portal) -> "Trust":
-        return Trust(self.hosts | {host(portal.url)}) if portal.trusted else self
-
-
 class Visit:
     """One listing of one registry: its address, the means to open URLs, and what went wrong."""
 
-    def __init__(self, portal: Portal, context: Context, client: Client, trust: Trust) -> None:
+    def __init__(self, portal: Portal, context: Context, client: Client, named: frozenset[str]) -> None:
         self.url = portal.url
         self.options = portal.options
         self.context = context
@@ -58,15 +43,28 @@ class Visit:
         self.expected: int | None = None
         # All that was read so far is a local file of the user's. The first remote document ends that.
         self.local = portal.trusted and is_local(portal.url)
-        self._trust = trust.with_portal(portal)
+        # The hosts that the user named, as a source or in such a file.
+        self._named = named | {host(portal.url)} if portal.trusted else named
+        self._places: tuple[str, ...] = ()
         self._first_problem = ""
         self._problems = 0
 
     def trusts(self, url: str) -> bool:
-        return self._trust.covers(url, from_local_file=self.local)
+        """Whether the URL may lead to a local file or a private address."""
+        if self.local or url.startswith(self._places):
+            return True
+        return bool(host(url)) and host(url) in self._named
+
+    def place(self, option: str) -> str:
+        """The URL, ending in a slash, of the folder or site that an option names. All under it is trusted."""
+        url = self.options.get(option, "") and self.options[option].rstrip("/") + "/"
+        self._places += (url,) if url else ()
+        return url
 
     @contextmanager
     def open(self, url: str, accept: str, headers: Mapping[str, str] | None = None) -> Iterator[Body]:
+        if self.local and not is_local(url):
+            self._named |= {host(url)}
         trusted = self.trusts(url)
         with self.client.open(url, trusted=trusted, accept=f"{accept}, */*;q=0.1", headers=headers) as body:
             self.local = self.local and is_local(url)

@@ -1,0 +1,92 @@
+"""Harvesting without Beam, and a CKAN on loopback that can be made to misbehave."""
+
+import json
+from dataclasses import dataclass
+from datetime import UTC, datetime
+
+from idol.config.harvest import HarvestSettings
+from idol.config.network import NetworkSettings
+from idol.config.settings import Settings
+from idol.registries.sources import distinguish, parse_source
+from idol.registries.steps import STEPS
+from idol.registries.tables import REMOVED
+from idol.steps import Context, Job, run_here
+from idol.store.tables import DATASETS, DISTRIBUTIONS, LISTINGS, REPOSITORIES
+
+NEW_YEAR = datetime(2026, 1, 1, tzinfo=UTC)
+
+
+@dataclass
+class Catalogue:
+    repositories: list
+    datasets: list
+    listings: list
+    distributions: dict
+    removed: dict
+
+    @classmethod
+    def of(cls, store):
+        lists = (list(store[table].values()) for table in (REPOSITORIES, DATASETS, LISTINGS))
+        return cls(*lists, dict(store[DISTRIBUTIONS].items()), dict(store[REMOVED].items()))
+
+    @property
+    def reason(self):
+        (repository,) = self.repositories
+        return repository.reason
+
+    def dataset(self, id):
+        (found,) = (dataset for dataset in self.datasets if dataset.id == id)
+        return found
+
+    def names(self, wanted=lambda distribution: True):
+        """The file names of the distributions."""
+        return sorted(key.rpartition("/")[2] for key, each in self.distributions.items() if wanted(each))
+
+
+def harvest_context(store, *sources, out="/nowhere", as_of=NEW_YEAR, workers=1, **settings):
+    job = Job(
+        id="test",
+        sources=distinguish(each if hasattr(each, "kind") else parse_source(str(each)) for each in sources),
+        out=str(out),
+        store="/nowhere",
+        as_of=as_of,
+        workers=workers,
+        settings=Settings(harvest=HarvestSettings(**settings), network=NetworkSettings(backoff=0, retries=1)),
+    )
+    return Context(job, store)
+
+
+def harvest(store, *sources, steps=STEPS, **settings):
+    run_here(harvest_context(store, *sources, **settings), steps)
+    return Catalogue.of(store)
+
+
+def package(name, *urls, label="RDF", **fields):
+    """A CKAN package; without URLs it has one file of its own name."""
+    urls = urls or [f"http://example.org/{name}.nt"]
+    return {"id": name, "name": name, "resources": [{"url": url, "format": label} for url in urls]} | fields
+
+
+def save_packages(path, packages):
+    path.write_text(json.dumps({"success": True, "result": {"results": packages}}))
+    return f"ckan:{path}"
+
+
+class FakeCkan:
+    """`faults` maps an offset to the handler that answers for it."""
+
+    def __init__(self, web, packages, path="", cap=1000):
+        self.packages, self.cap, self.faults, self.queries = packages, cap, {}, []
+        self.url = web.url(path)
+        self.source = f"ckan:{self.url}"
+        web.route(f"{path}/api/3/action/package_search", self._search)
+
+    def _search(self, call):
+        self.queries.append(call.query)
+        start, rows = int(call.query["start"]), min(int(call.query["rows"]), self.cap)
+        if start in self.faults:
+            return self.faults[start](call)
+        return self.reply(call, self.packages[start : start + rows])
+
+    def reply(self, call, results):
+        call.reply(200, json.dumps({"success": True, "result": {"count": len(self.packages), "results": results}}))
