@@ -79,7 +79,7 @@ class _Listing:
     def _filtered(self, entries: Iterator[Entry]) -> Iterator[Entry]:
         for entry in entries:
             named = entry.listings and not entry.listings[0].registered
-            if named or self._visit.filters.admit(entry):
+            if named or self._visit.filtered_by_registry or self._visit.filters.admit(entry):
                 yield entry
             else:
                 self._filtered_out += 1
@@ -98,7 +98,9 @@ class _Listing:
                 last = entry.dataset.id
                 self._count_dataset()
             trusted = self._trusted(entry)
-            yield Harvested(entry=entry, harvest=self._number, trusted=trusted, allowance=self._allowance(entry))
+            yield Harvested(
+                entry=entry, harvest=self._number, trusted=trusted, allowance=self._allowance(entry)
+            )
 
     def _trusted(self, entry: Entry) -> frozenset[str]:
         urls = (url for listing in entry.listings for url in (listing.url, *listing.copies))

@@ -18,7 +18,7 @@ _SIZE_UNITS = dict.fromkeys(("", "b", "byte", "bytes", "octet", "octets"), 1) | 
     for power, prefix in enumerate("kmgt", start=1)
     for ending, base in (("", 1000), ("b", 1000), ("o", 1000), ("ib", 1024))
 }
-_YEAR_FIRST = re.compile(r"(\d{4})(?:[-/](\d\d?)(?:[-/](\d\d?))?)?")
+_YEAR_FIRST = re.compile(r"(\d{4})(?:[-/](\d\d?)(?:[-/](\d\d?))?)?(?:Z|[+-]\d\d:\d\d)?")
 _YEAR_LAST = re.compile(r"\b(\d\d?)([-/.])(\d\d?)\2(\d{4})\b(?:\D{1,3}(\d\d?):(\d\d))?")
 
 
@@ -95,7 +95,7 @@ def moment(value: object) -> datetime | None:
 
 
 def _parse_time(words: str) -> datetime:
-    if match := _YEAR_FIRST.fullmatch(words.removesuffix("Z")):
+    if match := _YEAR_FIRST.fullmatch(words):
         return datetime(int(match[1]), int(match[2] or 1), int(match[3] or 1), tzinfo=UTC)
     if match := _YEAR_LAST.search(words):
         # DKAN writes 19/12/2019, and DBpedia 06-22-2015.

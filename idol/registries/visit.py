@@ -38,6 +38,8 @@ class Visit:
         self.context = context
         self.settings = context.settings.harvest
         self.filters = Filters.of(portal.options, self.settings)
+        # Set by a registry whose server applies the filters.
+        self.filtered_by_registry = False
         self.client = client
         # The number of datasets that the registry says it has.
         self.expected: int | None = None

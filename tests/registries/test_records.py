@@ -97,7 +97,18 @@ def test_what_was_given_is_kept_apart_from_what_was_found():
 
 
 def test_twins_differ_only_in_suffixes_and_the_cheapest_is_first():
-    names = ["a.rdf", "a.hdt", "a.ttl.bz2", "a.nt.gz", "a.csv", "a.1.nt", "a.2.nt", "b/a.nt", "a.nt?v=2", "a.zip"]
+    names = [
+        "a.rdf",
+        "a.hdt",
+        "a.ttl.bz2",
+        "a.nt.gz",
+        "a.csv",
+        "a.1.nt",
+        "a.2.nt",
+        "b/a.nt",
+        "a.nt?v=2",
+        "a.zip",
+    ]
     groups = twin_groups(make_listing(SITE + name) for name in names)
     assert [[each.url.removeprefix(SITE) for each in group] for group in groups] == [
         ["a.nt.gz", "a.ttl.bz2", "a.rdf", "a.hdt"],

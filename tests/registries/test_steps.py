@@ -27,7 +27,9 @@ def to_read(distribution):
 
 def test_a_url_is_one_distribution_credited_to_all_and_read_if_any_wants_it(store, tmp_path):
     one = save_packages(tmp_path / "one.json", [package("a", SITE + "x", label="example/turtle")])
-    two = save_packages(tmp_path / "two.json", [package("b", "HTTP://Example.org:80/x#y"), package("c", SITE + "x")])
+    two = save_packages(
+        tmp_path / "two.json", [package("b", "HTTP://Example.org:80/x#y"), package("c", SITE + "x")]
+    )
     (distribution,) = harvest(store, one, two).distributions.values()
     assert distribution.sources == ("ckan:one.json", "ckan:two.json")
     assert len(distribution.datasets) == len(store[LISTINGS].get_many(distribution.listings)) == 3
@@ -45,7 +47,12 @@ def test_twins_are_spares_unless_another_dataset_needs_them(store, tmp_path):
 
 
 def test_a_remote_registry_is_trusted_only_with_hosts_that_the_user_named(store, web, tmp_path):
-    urls = [web.url("/own.nt"), "http://named.example/n.nt", SITE + "other.nt", (tmp_path / "local.nt").as_uri()]
+    urls = [
+        web.url("/own.nt"),
+        "http://named.example/n.nt",
+        SITE + "other.nt",
+        (tmp_path / "local.nt").as_uri(),
+    ]
     packages = [package("a", *urls)]
     catalogue = harvest(store, FakeCkan(web, packages).source, "http://named.example/", tmp_path / "missing")
     assert catalogue.names(lambda each: not each.trusted) == ["local.nt", "other.nt"]
@@ -61,7 +68,10 @@ def test_what_a_whole_listing_lacks_is_removed_until_it_returns(store, web):
     catalogue = harvest(store, ckan.source, as_of=LATER)
     assert catalogue.names() == ["a.nt", "c2.nt"]
     assert [each.id for each in catalogue.datasets] == ["a", "c"]
-    assert {key: each.time for key, each in catalogue.removed.items()} == {SITE + "b.nt": LATER, SITE + "c.nt": LATER}
+    assert {key: each.time for key, each in catalogue.removed.items()} == {
+        SITE + "b.nt": LATER,
+        SITE + "c.nt": LATER,
+    }
     assert store[READINGS].get(SITE + "b.nt")
     ckan.packages = THREE
     assert list(harvest(store, ckan.source).removed) == [SITE + "c2.nt"]
@@ -109,14 +119,20 @@ def test_a_cap_stops_the_paging_and_counts_only_what_is_read(store, web):
 
 def test_a_twin_over_the_size_cap_gives_way_to_one_under_it(store, tmp_path):
     resources = [{"url": SITE + "x.nt", "size": 2000}, {"url": SITE + "x.ttl", "size": 900}]
-    catalogue = harvest(store, save_packages(tmp_path / "p.json", [package("a", resources=resources)]), max_size=1000)
+    catalogue = harvest(
+        store, save_packages(tmp_path / "p.json", [package("a", resources=resources)]), max_size=1000
+    )
     assert catalogue.names(to_read) == ["x.ttl"]
     assert "2,000 bytes is over" in catalogue.distributions[SITE + "x.nt"].skip_reason
 
 
 @pytest.mark.parametrize("option", [{"query": "Sea birds"}, {"tag": "NATURE"}, {"organisation": "trust"}])
 def test_a_source_s_own_filter_defines_its_whole_listing(store, tmp_path, option):
-    fields = {"notes": "Birds at sea", "tags": [{"name": "nature"}], "organization": {"name": "trust", "title": "T"}}
+    fields = {
+        "notes": "Birds at sea",
+        "tags": [{"name": "nature"}],
+        "organization": {"name": "trust", "title": "T"},
+    }
     source = make_source("ckan", str(tmp_path / "p.json"), options=option)
     save_packages(tmp_path / "p.json", [package("a", **fields), package("b", **fields), package("c")])
     assert harvest(store, source).names() == ["a.nt", "b.nt"]
@@ -131,8 +147,9 @@ class Killed(BaseException):
 def kill_at_write(store, patch, number):
     writes = count()
     for name in ("put", "delete", "clear"):
+        method = getattr(store.records, name)
 
-        def write(*arguments, real=getattr(store.records, name)):
+        def write(*arguments, real=method):
             if next(writes) >= number:
                 raise Killed
             real(*arguments)
@@ -143,8 +160,14 @@ def kill_at_write(store, patch, number):
 def test_a_harvest_killed_at_any_write_is_repaired_by_the_next(tmp_path):
     def second_harvest(name, kill):
         with open_store(str(tmp_path / name)) as store:
-            harvest(store, save_packages(tmp_path / "p.json", THREE), save_packages(tmp_path / "q.json", THREE[:1]))
-            source = save_packages(tmp_path / "p.json", [package("a", SITE + "a.nt", SITE + "a.ttl"), package("d")])
+            harvest(
+                store,
+                save_packages(tmp_path / "p.json", THREE),
+                save_packages(tmp_path / "q.json", THREE[:1]),
+            )
+            source = save_packages(
+                tmp_path / "p.json", [package("a", SITE + "a.nt", SITE + "a.ttl"), package("d")]
+            )
             with pytest.MonkeyPatch.context() as patch:
                 kill_at_write(store, patch, kill)
                 try:
@@ -179,7 +202,9 @@ def test_any_history_with_small_tasks_done_twice_ends_as_a_fresh_harvest(tmp_pat
         with pytest.MonkeyPatch.context() as patch:
             patch.setattr(steps, "_RECORDS_PER_TASK", 1)
             for portal in history:
-                packages = [package(name, *(SITE + url for url in urls), label="") for name, urls in portal.items()]
+                packages = [
+                    package(name, *(SITE + url for url in urls), label="") for name, urls in portal.items()
+                ]
                 source = save_packages(folder / "p.json", packages)
                 harvest(old, source, steps=twice)
         fresh, grown = harvest(new, source), Catalogue.of(old)

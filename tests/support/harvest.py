@@ -89,4 +89,6 @@ class FakeCkan:
         return self.reply(call, self.packages[start : start + rows])
 
     def reply(self, call, results):
-        call.reply(200, json.dumps({"success": True, "result": {"count": len(self.packages), "results": results}}))
+        call.reply(
+            200, json.dumps({"success": True, "result": {"count": len(self.packages), "results": results}})
+        )

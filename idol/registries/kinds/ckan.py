@@ -11,7 +11,6 @@ from idol.fetch.errors import FetchError, printable
 from idol.model.catalogue import Listing
 from idol.registries import patterns
 from idol.registries.base import Entry, Registry, RegistryError
-from idol.registries.filters import Filters
 from idol.registries.json_stream import open_json
 from idol.registries.paging import page_size, paged
 from idol.registries.records import found_by_pattern, make_entry, make_listing
@@ -58,32 +57,32 @@ class _Api:
         self._site = normal_url(visit.options.get("site")).rstrip("/") or self._base
         token = visit.token()
         self._headers = {"Authorization": token} if token else {}
-        self._filters = visit.filters
         self._rows = page_size(visit, _MOST_ROWS)
 
     def everything(self) -> Iterator[Entry]:
         search = paged(self._visit, self._search)
-        self._visit.filters = Filters()
+        self._visit.filtered_by_registry = True
         try:
             first = next(search, None)
         except RegistryError as error:
             if not _lacks_action(error):
                 raise
-            self._visit.filters = self._filters
+            self._visit.filtered_by_registry = False
             yield from self._without_search(error)
         else:
             yield from chain([first] if first else [], search)
 
     def _search(self, start: int) -> Iterator[Entry | None]:
+        filters = self._visit.filters
         given = parse_qs(urlsplit(self._visit.url).query)
         clauses = [
             *given.get("fq", []),
-            *(f"+tags:{_phrase(tag)}" for tag in self._filters.tags),
-            *(f"+organization:{_phrase(name)}" for name in self._filters.organisations),
+            *(f"+tags:{_phrase(tag)}" for tag in filters.tags),
+            *(f"+organization:{_phrase(name)}" for name in filters.organisations),
         ]
         url = with_query(
             self._action("package_search"),
-            q=" ".join([*given.get("q", []), *self._filters.queries]) or None,
+            q=" ".join([*given.get("q", []), *filters.queries]) or None,
             fq=" ".join(clauses) or None,
             include_private="true" if self._headers else None,
             # The default order shifts whenever a dataset is edited.

@@ -64,8 +64,12 @@ def test_a_site_that_is_no_ckan_is_an_unread_source(store, web):
 
 
 def test_bad_records_cost_only_themselves(store, tmp_path):
-    odd = package("odd\x1e\ud800", title=["\udfff"], tags=7, extras="x", organization=3, resources=[5, {"url": {}}])
-    catalogue = harvest(store, save_packages(tmp_path / "p.json", [TEN[0], None, {"title": "?"}, odd, TEN[1]]))
+    odd = package(
+        "odd\x1e\ud800", title=["\udfff"], tags=7, extras="x", organization=3, resources=[5, {"url": {}}]
+    )
+    catalogue = harvest(
+        store, save_packages(tmp_path / "p.json", [TEN[0], None, {"title": "?"}, odd, TEN[1]])
+    )
     assert catalogue.names() == ["d0.nt", "d1.nt"]
     assert catalogue.reason == "a package has neither a name nor an id (and 1 more)"
     assert catalogue.dataset("odd%1E%D800").unusable_links == 2
@@ -97,7 +101,10 @@ def test_filters_are_left_to_the_portal(store, web):
     ckan = FakeCkan(web, TEN)
     source = make_source("ckan", ckan.url, options={"tag": 'a" OR *:*'})
     assert len(harvest(store, source, query="birds", organisation="trust").datasets) == 10
-    assert (ckan.queries[0]["q"], ckan.queries[0]["fq"]) == ("birds", r'+tags:"a\" OR *:*" +organization:"trust"')
+    assert (ckan.queries[0]["q"], ckan.queries[0]["fq"]) == (
+        "birds",
+        r'+tags:"a\" OR *:*" +organization:"trust"',
+    )
 
 
 def test_the_token_comes_from_the_environment_and_is_not_stored(store, web, monkeypatch):
@@ -113,4 +120,6 @@ def test_dkan_is_listed_without_package_search(store, web):
     web.put("/api/3/action/current_package_list_with_resources", json.dumps({"result": [TEN]}))
     catalogue = harvest(store, f"ckan:{web.url()}")
     assert (len(catalogue.datasets), catalogue.reason) == (10, "")
-    assert [each.id for each in harvest(store, make_source("ckan", web.url(), options={"query": "d3"})).datasets] == ["d3"]
+    assert [
+        each.id for each in harvest(store, make_source("ckan", web.url(), options={"query": "d3"})).datasets
+    ] == ["d3"]

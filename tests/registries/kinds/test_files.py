@@ -67,5 +67,9 @@ def test_urls_of_one_host_are_one_dataset_and_directories_its_subsets(store):
         ("example.org", ""),
         ("example.org/x/y", "example.org"),
     ]
-    assert catalogue.names(lambda each: not each.skip_reason and not each.spare_of) == ["a.nt", "a.ttl", "b.html"]
+    assert catalogue.names(lambda each: not each.skip_reason and not each.spare_of) == [
+        "a.nt",
+        "a.ttl",
+        "b.html",
+    ]
     assert [each.source for each in catalogue.repositories] == ["example.org"]
