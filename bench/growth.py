@@ -1,0 +1,39 @@
+"""Ten times the size may take at most twelve times as long."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from bench.measure import Bench, Result, at_most
+
+
+def one_fqdn(bench: Bench) -> Iterator[Result]:
+    folders = bench.data.even(200, 10_000), bench.data.even(2000, 10_000)
+    yield _tenfold(bench, "2,000 distributions under one FQDN", *folders)
+
+
+def samples(bench: Bench) -> Iterator[Result]:
+    folders = bench.data.samples(1_000_000), bench.data.samples(10_000_000)
+    yield _tenfold(bench, "100 random 10% samples of 10 M triples", *folders)
+
+
+def small_files(bench: Bench) -> Iterator[Result]:
+    folders = bench.data.small(2000), bench.data.small(20_000)
+    yield _tenfold(bench, "20,000 small distributions that share 3 triples", *folders)
+
+
+def many_fqdns(bench: Bench) -> Iterator[Result]:
+    folders = bench.data.single(1_000_000, 10_000), bench.data.single(10_000_000, 100_000)
+    yield _tenfold(bench, "one file with 100,000 subject FQDNs", *folders)
+
+
+def huge_file(bench: Bench) -> Iterator[Result]:
+    folders = bench.data.single(20_000_000), bench.data.single(200_000_000)
+    yield _tenfold(bench, "one file of 200 M triples", *folders)
+
+
+def _tenfold(bench: Bench, workload: str, small: Path, large: Path) -> Result:
+    tenth, whole = bench.medians(lambda: bench.idol(small), lambda: bench.idol(large))
+    return at_most(12, workload, whole, tenth, "a tenth of it", f"largest process {whole.memory}")
+
+
+WORKLOADS = [one_fqdn, samples, small_files, many_fqdns, huge_file]

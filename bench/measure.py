@@ -1,0 +1,101 @@
+"""Running commands, and what they cost."""
+
+import json
+import os
+import shutil
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import astuple, dataclass
+from pathlib import Path
+
+from bench.data import Data
+
+CORES = 2
+
+
+@dataclass(frozen=True)
+class Cost:
+    seconds: float
+    cpu_seconds: float
+    # Of the largest single process.
+    peak_bytes: float
+
+    def __str__(self) -> str:
+        return f"{self.seconds:.1f} s"
+
+    @property
+    def memory(self) -> str:
+        return f"{self.peak_bytes / 1e6:,.0f} MB"
+
+
+@dataclass(frozen=True)
+class Result:
+    workload: str
+    idol: str
+    peer: str
+    ratio: float
+    target: str
+    met: bool
+    note: str = ""
+
+
+def at_most(limit: float, workload: str, idol: Cost, peer: Cost, peer_name: str, note: str = "") -> Result:
+    ratio = idol.seconds / peer.seconds
+    return Result(workload, str(idol), f"{peer_name}: {peer}", ratio, f"≤ {limit:g}", ratio <= limit, note)
+
+
+def cost_of(command: Sequence[object], stdin: str = "") -> Cost:
+    with tempfile.TemporaryFile() as errors, tempfile.TemporaryFile("w+") as given:
+        given.write(stdin)
+        given.seek(0)
+        start = time.perf_counter()
+        process = subprocess.Popen(
+            list(map(str, command)), stdin=given, stdout=subprocess.DEVNULL, stderr=errors
+        )
+        _, status, usage = os.wait4(process.pid, 0)
+        seconds = time.perf_counter() - start
+        process.returncode = os.waitstatus_to_exitcode(status)
+        if process.returncode:
+            errors.seek(0)
+            raise SystemExit(f"{command} failed:\n{errors.read().decode(errors='replace')}")
+    return Cost(seconds, usage.ru_utime + usage.ru_stime, usage.ru_maxrss * 1024)
+
+
+def cost_for_each(files: Sequence[Path], script: str) -> Cost:
+    """Run a shell script on each file ("$0"), one on each core at a time, the largest first."""
+    largest_first = sorted(files, key=lambda file: -file.stat().st_size)
+    command = ["xargs", "-0", "-n1", f"-P{CORES}", "bash", "-o", "pipefail", "-c", script]
+    return cost_of(command, "\0".join(map(str, largest_first)))
+
+
+class Bench:
+    def __init__(self, data: Data, runs: int) -> None:
+        self.data = data
+        self.out = data.root / "out"
+        self._runs = runs
+
+    def medians(self, *contenders: Callable[[], Cost]) -> list[Cost]:
+        """They take turns, so that a busy spell of the machine hits all alike."""
+        rounds = [[astuple(contender()) for contender in contenders] for _ in range(self._runs)]
+        return [
+            Cost(*map(statistics.median, zip(*costs, strict=True))) for costs in zip(*rounds, strict=True)
+        ]
+
+    def idol(self, *arguments: object, fresh: bool = True) -> Cost:
+        if fresh:
+            shutil.rmtree(self.out, ignore_errors=True)
+        cost = cost_of(
+            [sys.executable, "-m", "idol", "run", *arguments, "--out", self.out, "--workers", CORES]
+        )
+        statuses = self.summary["statuses"]
+        if statuses["ok"] != sum(statuses.values()):
+            raise SystemExit(f"idol run {arguments} did not read everything: {statuses}")
+        return cost
+
+    @property
+    def summary(self) -> dict:
+        return json.loads((self.out / "summary.json").read_text())
