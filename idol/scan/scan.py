@@ -83,6 +83,11 @@ class Scan:
         """So far, with repeats."""
         return sum(scanner.triples for scanner in list(self._scanners.values()))
 
+    @property
+    def quads(self) -> bool:
+        """Some statement so far named a graph."""
+        return any(scanner.quads for scanner in list(self._scanners.values()))
+
     def feed(self, data: bytes | memoryview, document: int = 0) -> None:
         """Whole lines, which must not change afterwards. Blank nodes are local to a document."""
         scanned = self._threads.submit(lambda block: self._scanner().scan(block, document, False), data)
@@ -125,7 +130,7 @@ class Scan:
             filter_bytes=triples.filter_bytes,
             **terms.counts,
         )
-        return ScanResult(counts, digest, quads=any(scanner.quads for scanner in scanners))
+        return ScanResult(counts, digest, self.quads)
 
     def _scanner(self) -> Scanner:
         thread = threading.get_ident()
