@@ -5,15 +5,12 @@ python pipelines/analyse.py --out out --runner=DirectRunner
 
 import sys
 
-import apache_beam as beam
-
 from idol.cli.common.program import launch
 from idol.launch.commands import ANALYSE
-from idol.runs.attempt import Attempt
 from idol.transforms.stages import Analyse
 
 
-def build(pipeline: beam.Pipeline, attempt: Attempt) -> beam.PCollection:
+def build(pipeline, attempt):
     return pipeline | Analyse(attempt)
 
 

@@ -5,15 +5,12 @@ python pipelines/full.py configs/demo.toml --out out --runner=DirectRunner
 
 import sys
 
-import apache_beam as beam
-
 from idol.cli.common.program import launch
 from idol.launch.commands import RUN
-from idol.runs.attempt import Attempt
 from idol.transforms.stages import Analyse, Harvest, Publish
 
 
-def build(pipeline: beam.Pipeline, attempt: Attempt) -> beam.PCollection:
+def build(pipeline, attempt):
     return pipeline | Harvest(attempt) | Analyse(attempt) | Publish(attempt)
 
 

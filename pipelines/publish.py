@@ -5,15 +5,12 @@ python pipelines/publish.py --out out --runner=DirectRunner
 
 import sys
 
-import apache_beam as beam
-
 from idol.cli.common.program import launch
 from idol.launch.commands import PUBLISH
-from idol.runs.attempt import Attempt
 from idol.transforms.stages import Publish
 
 
-def build(pipeline: beam.Pipeline, attempt: Attempt) -> beam.PCollection:
+def build(pipeline, attempt):
     return pipeline | Publish(attempt)
 
 

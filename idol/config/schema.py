@@ -142,10 +142,11 @@ def find_setting(name: str) -> Setting:
 
 def with_values(settings: Settings, values: Mapping[str, object]) -> Settings:
     """Replace settings, named as in `all_settings`, by values that `Setting.read` gave."""
+    changes: dict[str, dict[str, object]] = {}
     for name, value in values.items():
         section, key = name.split(".")
-        settings = replace(settings, **{section: replace(getattr(settings, section), **{key: value})})
-    return settings
+        changes.setdefault(section, {})[key] = value
+    return replace(settings, **{name: replace(getattr(settings, name), **changes[name]) for name in changes})
 
 
 def _without_none(annotation: Any) -> Any:

@@ -8,10 +8,10 @@ from pathlib import Path
 from idol.config.run import RunSettings
 from idol.config.schema import with_values
 from idol.config.settings import Settings
-from idol.errors import ConfigError
+from idol.errors import ConfigError, IdolError
 from idol.launch.commands import Command
 from idol.launch.configuration import Configuration
-from idol.runs.journal import Request, last_request
+from idol.runs.journal import Reached, Request, last_request
 from idol.steps import Job
 from idol.store.store import Store
 
@@ -45,6 +45,8 @@ def new_job(command: Command, configuration: Configuration, store: Store, worker
             raise ConfigError(f"the store holds no catalogue to {command.name}: run `idol harvest` first")
         sources, settings = earlier.sources, earlier.settings
         if not command.analyses:
+            if earlier.reached is Reached.BEGUN:
+                raise IdolError("the last run on this store did not finish: run it again, and then publish")
             # The figures are those of the analysis, and so is the time that they speak of.
             as_of = earlier.as_of
     settings = with_values(settings, configuration.values)
@@ -59,5 +61,6 @@ def new_job(command: Command, configuration: Configuration, store: Store, worker
     )
 
 
-def request_of(job: Job) -> Request:
-    return Request(sources=job.sources, as_of=job.as_of, settings=replace(job.settings, run=RunSettings()))
+def request_of(job: Job, reached: Reached) -> Request:
+    settings = replace(job.settings, run=RunSettings())
+    return Request(sources=job.sources, as_of=job.as_of, settings=settings, reached=reached)

@@ -20,7 +20,7 @@ from idol.runs import journal
 from idol.runs.attempt import Attempt
 from idol.runs.claim import claiming
 from idol.runs.failure import machine_faults
-from idol.runs.journal import Run, State
+from idol.runs.journal import Reached, Run, State
 from idol.runs.order import Order
 from idol.steps import Job
 from idol.store.connect import open_store
@@ -59,8 +59,8 @@ class Launch:
         run = Run(id=job.id, command=self.command.name, as_of=job.as_of, started=datetime.now(UTC))
         journal.forget_progress(store)
         journal.record_run(store, run)
-        journal.record_request(store, request_of(job))
-        supervisor = Supervisor(store, self._order(job, placement), self.observer)
+        reached = self._begin(store, job)
+        supervisor = Supervisor(store, self._order(job, placement, reached), self.observer)
 
         def conclude(state: State, error: str) -> None:
             now = datetime.now(UTC)
@@ -71,6 +71,7 @@ class Launch:
 
         try:
             supervisor.run(driver)
+            journal.record_request(store, request_of(job, reached))
             seconds = (datetime.now(UTC) - run.started).total_seconds()
             outcome = judge(self.command, job, store, journal.read_progress(store, job.id), seconds)
         except BaseException as error:
@@ -81,10 +82,20 @@ class Launch:
         conclude(State.FAILED if outcome.failure else State.FINISHED, outcome.failure)
         return outcome
 
-    def _order(self, job: Job, placement: Placement) -> Order:
+    def _begin(self, store: Store, job: Job) -> Reached:
+        """How far the store will have come at the end. Until then nothing may be published from it."""
+        earlier = journal.last_request(store)
+        if earlier and not (self.command.harvests or self.command.analyses):
+            return earlier.reached
+        journal.record_request(store, request_of(job, Reached.BEGUN))
+        return Reached.ANALYSED if self.command.analyses else Reached.HARVESTED
+
+    def _order(self, job: Job, placement: Placement, reached: Reached) -> Order:
+        only_listed = not self.command.harvests and reached is Reached.HARVESTED
+        graph = "publish_catalogue" if only_listed else self.command.name
         return Order(
             attempt=Attempt(job=job),
-            graph=self.graph or f"idol.transforms.stages:{self.command.name}_graph",
+            graph=self.graph or f"idol.transforms.stages:{graph}_graph",
             beam_options=job.settings.run.beam,
             is_local=placement.is_local,
             verbose=self.verbose,

@@ -31,6 +31,14 @@ class Run:
     error: str = ""
 
 
+class Reached(StrEnum):
+    """How far the store's tables have been brought for the last request."""
+
+    BEGUN = "begun"
+    HARVESTED = "harvested"
+    ANALYSED = "analysed"
+
+
 @dataclass(frozen=True, kw_only=True, slots=True)
 class Request:
     """What was last asked for. A command that names no source goes on from it."""
@@ -39,6 +47,7 @@ class Request:
     as_of: datetime
     # With the defaults of the [run] section, which may hold passwords.
     settings: Settings
+    reached: Reached
 
 
 @dataclass(frozen=True, kw_only=True, slots=True)

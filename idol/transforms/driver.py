@@ -54,7 +54,7 @@ class Driver:
         if order.is_local:
             workers = local.LocalWorkers(order.attempt.job.workers, options, self._follow_as_worker)
             self._stop_work = workers.kill
-            workers.watch(lambda code: self._end(Verdict(worker_exit=code)))
+            workers.watch(self._end)
             runner = workers.runner()
         threading.Thread(target=self._follow_launcher, daemon=True).start()
         root = pipeline.new_pipeline(options, runner)

@@ -7,12 +7,14 @@ so only the driver uses it.
 """
 
 import multiprocessing
-import multiprocessing.connection
 import os
 import threading
+import traceback
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
-from typing import Any
+from multiprocessing.connection import Connection, wait
+from typing import Any, cast
 
 import grpc
 from apache_beam.io.filesystems import FileSystems
@@ -21,7 +23,9 @@ from apache_beam.portability import python_urns
 from apache_beam.runners.portability.fn_api_runner import worker_handlers
 from apache_beam.runners.portability.fn_api_runner.fn_runner import FnApiRunner
 from apache_beam.runners.worker import statesampler
-from apache_beam.runners.worker.sdk_worker import SdkHarness
+from apache_beam.runners.worker.sdk_worker import SdkHarness, SdkWorker
+
+from idol.runs.order import Verdict
 
 _LOOPBACK = "127.0.0.1"
 
@@ -35,38 +39,45 @@ class LocalWorkers:
         os.environ["no_grpc_proxy"] = _LOOPBACK  # noqa: SIM112 (gRPC reads it in lower case)
         self._options = options
         self._processes = []
-        self._idle = []
+        self._lines = []
         forking = multiprocessing.get_context("fork")
         for _ in range(count):
-            receiver, sender = forking.Pipe(duplex=False)
-            process = forking.Process(target=_serve, args=(receiver, on_start))
+            ours, theirs = forking.Pipe()
+            process = forking.Process(target=_serve, args=(theirs, on_start))
             process.start()
+            theirs.close()
             self._processes.append(process)
-            self._idle.append(sender)
+            self._lines.append(ours)
 
     def runner(self) -> FnApiRunner:
         direct = self._options.view_as(DirectOptions)
         direct.direct_running_mode = "multi_processing"
         direct.direct_num_workers = len(self._processes)
         _bind_loopback_only()
+        idle = list(self._lines)
 
         def handler(_command: bytes, *arguments: Any) -> _ForkedWorkerHandler:
-            return _ForkedWorkerHandler(self._idle.pop(), *arguments)
+            return _ForkedWorkerHandler(idle.pop(), *arguments)
 
         worker_handlers.WorkerHandler.register_environment(python_urns.SUBPROCESS_SDK, bytes)(handler)
         return FnApiRunner()
 
-    def watch(self, on_death: Callable[[int], None]) -> None:
-        """Call back with the exit code of the first worker to end. Beam would wait for it for ever."""
+    def watch(self, on_end: Callable[[Verdict], None]) -> None:
+        """Call back when a worker fails or dies.
 
-        def wait() -> None:
-            by_sentinel = {process.sentinel: process for process in self._processes}
-            # A sentinel stays open while a child of the dead worker lives, so look for ourselves too.
-            while not (codes := [code for p in self._processes if (code := p.exitcode) is not None]):
-                multiprocessing.connection.wait(by_sentinel, timeout=1)
-            on_death(codes[0])
+        Beam would hear of a failure only after the other workers' tasks, and of a death never.
+        """
+        threading.Thread(target=lambda: on_end(self._await_trouble()), daemon=True).start()
 
-        threading.Thread(target=wait, daemon=True).start()
+    def _await_trouble(self) -> Verdict:
+        while True:
+            # The pipe of a dead worker stays open while a child of it lives, hence the timeout.
+            for line in wait(self._lines, timeout=1):
+                with suppress(EOFError, OSError):
+                    return Verdict(error=cast(Connection, line).recv())
+            for process in self._processes:
+                if process.exitcode is not None:
+                    return Verdict(worker_exit=process.exitcode)
 
     def kill(self) -> None:
         for process in self._processes:
@@ -75,25 +86,35 @@ class LocalWorkers:
             process.join()
 
 
-def _serve(orders: multiprocessing.connection.Connection, on_start: Callable[[], None]) -> None:
+def _serve(line: Connection, on_start: Callable[[], None]) -> None:
     on_start()
     # A bundle ends only when its sampler wakes, which by default takes up to 200 ms at every stage.
     statesampler.StateSampler = partial(statesampler.StateSampler, sampling_period_ms=10)
-    address, worker_id = orders.recv()
+    process_bundle = SdkWorker.process_bundle
+
+    def telling_of_failure(*arguments: Any) -> Any:
+        try:
+            return process_bundle(*arguments)
+        except BaseException:
+            line.send(traceback.format_exc())
+            raise
+
+    SdkWorker.process_bundle = telling_of_failure
+    address, worker_id = line.recv()
     capabilities = worker_handlers.FNAPI_RUNNER_CAPABILITIES
     SdkHarness(address, worker_id=worker_id, runner_capabilities=capabilities).run()
 
 
 class _ForkedWorkerHandler(worker_handlers.GrpcWorkerHandler):
-    def __init__(self, orders: multiprocessing.connection.Connection, *arguments: Any) -> None:
+    def __init__(self, line: Connection, *arguments: Any) -> None:
         super().__init__(*arguments)
-        self._orders = orders
+        self._line = line
 
     def host_from_worker(self) -> str:
         return _LOOPBACK
 
     def start_worker(self) -> None:
-        self._orders.send((self.control_address, self.worker_id))
+        self._line.send((self.control_address, self.worker_id))
 
     def close(self) -> None:
         """Beam's farewell waits for tasks that are still running after another has failed."""

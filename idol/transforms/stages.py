@@ -55,3 +55,7 @@ def analyse_graph(pipeline: beam.Pipeline, attempt: Attempt) -> beam.PCollection
 
 def publish_graph(pipeline: beam.Pipeline, attempt: Attempt) -> beam.PCollection:
     return pipeline | Publish(attempt)
+
+
+def publish_catalogue_graph(pipeline: beam.Pipeline, attempt: Attempt) -> beam.PCollection:
+    return pipeline | PublishCatalogue(attempt)

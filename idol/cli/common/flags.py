@@ -23,7 +23,7 @@ _METAVARS: dict[object, str] = {
 }
 
 
-def add_setting_flags(parser: argparse.ArgumentParser, *names: str) -> None:
+def add_setting_flags(parser: argparse._ActionsContainer, *names: str) -> None:
     """Add the flags of whole sections ("network") or of single settings ("run.as_of")."""
     for setting in all_settings().values():
         if setting.about.flag and (setting.section in names or setting.name in names):
@@ -67,7 +67,7 @@ def open_existing_store(arguments: argparse.Namespace) -> Store:
     return open_store(location)
 
 
-def _add_flag(parser: argparse.ArgumentParser, setting: Setting, flag: str) -> None:
+def _add_flag(parser: argparse._ActionsContainer, setting: Setting, flag: str) -> None:
     text = setting.about.help.replace("%", "%%")
     if setting.type is bool:
         action = argparse.BooleanOptionalAction

@@ -36,12 +36,16 @@ def configure_pipeline(parser: argparse.ArgumentParser, command: Command) -> Non
     )
     parser.epilog = (_describe_sources() if command.harvests else "") + _EPILOG
     add_store_flags(parser)
-    sections = ["harvest", "network"] if command.harvests else []
-    if command.analyses:
-        sections += ["network", "reading", "scan", "overlap", "freshness"]
-    if command.publishes:
-        sections += ["publish"]
-    add_setting_flags(parser, "run.workers", "run.as_of", *sections)
+    add_setting_flags(parser, "run.workers", "run.as_of")
+    groups = (
+        ("harvesting", command.harvests, ["harvest"]),
+        ("network", command.harvests or command.analyses, ["network"]),
+        ("analysis", command.analyses, ["reading", "scan", "overlap", "freshness"]),
+        ("publishing", command.publishes, ["publish"]),
+    )
+    for title, applies, sections in groups:
+        if applies:
+            add_setting_flags(parser.add_argument_group(title), *sections)
     add_set_flag(parser)
     parser.add_argument("-q", "--quiet", action="store_true", help="print no progress and no summary")
     parser.add_argument("-v", "--verbose", action="store_true", help="print Beam's log")

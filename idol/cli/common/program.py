@@ -2,6 +2,8 @@
 
 import argparse
 import inspect
+import re
+import sys
 from collections.abc import Callable
 from pathlib import Path
 
@@ -25,7 +27,19 @@ def launch(command: Command, build: Callable[..., object]) -> int:
     parser.epilog = (
         (parser.epilog or "").replace("Whatever follows `--`", "Any other option").replace("`-- ", "`")
     )
-    arguments, beam_options = parser.parse_known_args()
+    arguments, beam_options = parser.parse_known_args(_joined(parser, sys.argv[1:]))
     arguments.beam = [word for word in beam_options if word != "--"]
     arguments.graph = f"{Path(inspect.getfile(build)).absolute()}:{build.__name__}"
     return exit_status(lambda: run_pipeline(arguments, command))
+
+
+def _joined(parser: argparse.ArgumentParser, words: list[str]) -> list[str]:
+    """Spell Beam's `--name value` as `--name=value`, so that the value is not taken for a source."""
+    of_beam = {word for word in parser.parse_known_args(words)[1] if re.fullmatch(r"--\w+", word)}
+    joined: list[str] = []
+    for word in words:
+        if joined and joined[-1] in of_beam and not word.startswith("-"):
+            joined[-1] += f"={word}"
+        else:
+            joined.append(word)
+    return joined
