@@ -1,7 +1,8 @@
 """The output folder. Every output is written through here, so it can be any store of blobs."""
 
+import os
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 from idol.errors import IdolError
@@ -36,6 +37,10 @@ class OutputFolder:
     def remove(self, subfolder: str) -> None:
         with self._errors():
             self._files.delete(list(self._files.names(subfolder)))
+        # A local file system is left with the empty folders.
+        for folder, _, _ in os.walk(Path(self.location, subfolder), topdown=False):
+            with suppress(OSError):
+                Path(folder).rmdir()
 
     @contextmanager
     def _errors(self) -> Iterator[None]:

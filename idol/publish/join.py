@@ -41,7 +41,9 @@ def join(context: Context, analysed: bool) -> None:
 
     folder = _destination(context.job.out, verdict)
     folder.replace(files)
-    folder.remove(FAILED_FOLDER)
+    # A folder of that name that is not a run's is the user's own.
+    if folder.read(f"{FAILED_FOLDER}/{SUMMARY}"):
+        folder.remove(FAILED_FOLDER)
     published = Publication(
         summary=json.loads(text), failure=verdict.failure, folder=folder.location, files=tuple(files)
     )

@@ -20,6 +20,10 @@ class Outputs:
         with (self.folder / name).open(newline="", encoding="utf-8") as file:
             return list(csv.DictReader(file))
 
+    def by_name(self, file, column="url"):
+        """The rows, by the last step of the URL in one column."""
+        return {name(row[column]): row for row in self.rows(file)}
+
     def bytes(self):
         return {path.name: path.read_bytes() for path in self.folder.iterdir() if path.is_file()}
 
@@ -48,3 +52,7 @@ PREFIXES = {
     "sd": "http://www.w3.org/ns/sparql-service-description#",
     "void": "http://rdfs.org/ns/void#",
 }
+
+
+def name(url):
+    return url.rpartition("/")[2]

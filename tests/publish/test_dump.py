@@ -1,0 +1,188 @@
+import re
+from functools import cache
+from pathlib import Path
+
+import pyoxigraph
+import pyshacl
+import pytest
+import rdflib
+from hypothesis import given
+from hypothesis import strategies as st
+from rdflib import namespace
+
+import idol.publish
+from idol.config.publish import PublishSettings
+from idol.errors import ConfigError
+from idol.publish.iris import foreign
+from idol.publish.triples import Triples
+from tests.support.harvests import AS_OF, labels, run, sample_folder
+from tests.support.outputs import name
+
+PACKAGE = Path(idol.publish.__file__).parent
+MANUAL = (PACKAGE.parents[1] / "docs/dump.md").read_text()
+BASE = PublishSettings().base
+# rdflib lists the terms of these; the others' ontologies are in the sample data.
+LISTED = ("DCTERMS", "FOAF", "OWL", "PROV", "RDF", "RDFS", "SKOS", "XSD")
+ONTOLOGIES = ("dataid-core.ttl", "dcat3.ttl", "dqv.ttl", "void.ttl")
+SD_NAME = "http://www.w3.org/ns/sparql-service-description#name"
+
+
+@cache
+def graph_of(path):
+    return rdflib.Graph().parse(path)
+
+
+def test_both_parsers_read_one_triple_from_each_line(sample):
+    lines = (sample.folder / "dump.nt").read_text().splitlines()
+    assert len(graph_of(sample.folder / "dump.nt")) == len(sample.dump) == len(lines)
+    assert not sample.select("SELECT * { ?s ?p ?o FILTER (isBlank(?s) || isBlank(?o)) }")
+
+
+def test_every_term_exists_in_its_ontology(sample, shared_data):
+    files = [shared_data / "registries/vocab" / file for file in ONTOLOGIES] + [PACKAGE / "vocabulary.ttl"]
+    defined = {str(term) for file in files for term in graph_of(file).subjects(rdflib.RDF.type)}
+    defined |= {str(term) for prefix in LISTED for term in dir(getattr(namespace, prefix))} | {SD_NAME}
+    in_dump = sample.select(
+        """SELECT DISTINCT ?term { { [] ?term [] } UNION { [] a ?term } UNION
+           { [] ?p ?term FILTER (isIRI(?term) && STRSTARTS(STR(?term), STR(idol:))) } }"""
+    )
+    # The code also names terms that this sample does not bring out.
+    in_code = {
+        str(getattr(idol.publish.namespaces, prefix)[term])
+        for file in PACKAGE.rglob("*.py")
+        for prefix, term in re.findall(r"\b([A-Z]+)\.([a-zA-Z]+)\b", file.read_text())
+        if prefix in vars(idol.publish.namespaces)
+    }
+    assert len(in_dump) > 50
+    assert len(in_code) > 50
+    assert ({term for (term,) in in_dump} | in_code) - defined == set()
+
+
+def test_every_node_that_we_mint_is_described(sample):
+    query = (
+        f'SELECT ?o {{ ?s ?p ?o FILTER (isIRI(?o) && STRSTARTS(STR(?o), "{BASE}")) MINUS {{ ?o ?q [] }} }}'
+    )
+    assert sample.select(query) == []
+
+
+def conformance(graph, shared_data):
+    shapes = graph_of(shared_data / "registries/vocab/dcat-ap-3.0.1.shapes.ttl")
+    conforms, _, report = pyshacl.validate(graph, shacl_graph=shapes)
+    return conforms, report
+
+
+def test_it_passes_the_dcat_ap_shapes(sample, shared_data):
+    graph = graph_of(sample.folder / "dump.nt")
+    conforms, report = conformance(graph, shared_data)
+    assert conforms, report
+    untitled = rdflib.Graph() + graph
+    untitled.remove((None, namespace.DCTERMS.title, rdflib.Literal("Animals")))
+    assert not conformance(untitled, shared_data)[0]
+
+
+def test_what_the_registry_gave_is_carried_and_fallbacks_are_marked(sample):
+    query = """SELECT ?title ?licence ?creator ?generated { ?d dct:identifier "%s" ; dct:title ?title
+        OPTIONAL { ?d dct:license/rdfs:label? ?licence FILTER (!STRSTARTS(STR(?licence), STR(?d))) }
+        OPTIONAL { ?d dct:creator/foaf:name ?creator }
+        OPTIONAL { ?d idol:generated ?generated } } ORDER BY ?generated"""
+    description, title = map(str, (namespace.DCTERMS.description, namespace.DCTERMS.title))
+    assert sample.select(query % "animals") == [("Animals", "http://licences.test/by", "The zoo", None)]
+    assert sample.select(query % "cats") == [("Cats", "Free for all", None, description)]
+    assert sample.select(query % "bare") == [("bare", None, None, description), ("bare", None, None, title)]
+
+
+def test_each_listing_is_a_distribution_and_they_share_their_content(sample):
+    found = sample.select(
+        """SELECT ?distribution ?content ?triples { ?distribution dcat:downloadURL ?url ; idol:content ?content .
+           ?content void:triples ?triples FILTER STRENDS(STR(?url), "/animals.nt") }"""
+    )
+    assert [len(set(column)) for column in zip(*found, strict=True)] == [2, 1, 1]
+
+
+def test_iris_are_stable_and_under_the_base(tmp_path):
+    folder, settings = sample_folder(tmp_path / "garden"), PublishSettings(base="urn:mine:")
+    query = "SELECT ?node ?name { ?node dct:identifier|dcat:accessURL|idol:url ?name }"
+    before = set(run(tmp_path / "first", folder, publish=settings).select(query))
+    (folder / "plants/added.nt").write_text(labels(range(2)))
+    after = set(
+        run(tmp_path / "second", folder, publish=settings, as_of=AS_OF.replace(year=2027)).select(query)
+    )
+    assert len(before) == 6
+    assert before < after
+    assert all(node.startswith("urn:mine:") for node, _ in after)
+
+
+@pytest.mark.parametrize("base", ["", "idol/", "http://example.org/idol", "http://exa mple.org/"])
+def test_a_base_that_is_no_prefix_is_refused(base):
+    with pytest.raises(ConfigError, match=r"publish\.base"):
+        PublishSettings(base=base)
+
+
+@pytest.mark.parametrize(
+    ("text", "iri"),
+    [
+        ("http://a.test/é?x=1#f", "http://a.test/é?x=1#f"),
+        ("http://a.test/a b>[1]%zz%20#c#d", "http://a.test/a%20b%3E%5B1%5D%25zz%20#c%23d"),
+        ("http://me:secret@a.test/", "http://a.test/"),
+        ("Licence: see the site", None),
+        ("http://a b/", None),
+        ("", None),
+    ],
+)
+def test_a_strangers_iri_is_encoded_only_if_it_must_be(text, iri):
+    assert foreign(text) == (iri and rdflib.URIRef(iri))
+
+
+@given(st.text())
+def test_any_text_stays_one_term(text):
+    lines = []
+    node = rdflib.URIRef("urn:x:y")
+    Triples(lines.append).describe(node, (node, f"a{text}"), (node, foreign(f"http://a.test/{text}")))
+    data = b"".join(lines)
+    assert len(list(pyoxigraph.parse(data, pyoxigraph.RdfFormat.N_TRIPLES))) == 2
+    assert len(rdflib.Graph().parse(data=data, format="nt")) == len(data.decode().splitlines()) == 2
+
+
+PREFIXES = re.search(r"```sparql\n(PREFIX.*?)```", MANUAL, re.DOTALL)[1]
+QUERIES = dict(re.findall(r"### ([^\n]*)\n.*?```sparql\n(.*?)```", MANUAL, re.DOTALL))
+# The first rows of each answer, with URLs cut to their last step.
+ANSWERS = {
+    "Which datasets are largest?": [
+        ('=HYPERLINK("x") <b>\\', "100"),
+        ("Animals", "100"),
+        ("Mirror", "100"),
+        ("Cats", "40"),
+        ("plants", "29"),
+    ],
+    "Who duplicates whom?": [
+        ("animals.nt", "mirror.nt", "100", "1"),
+        ("mirror.nt", "animals.nt", "100", "1"),
+    ],
+    "What is stale?": [("animals.nt",)],
+    "What could not be read, and why?": [("gone.nt", "failed"), ("page.rdf", "not_rdf")],
+}
+SETTINGS = "Which settings gave these results?"
+JOIN = "What does this add to the registry's own records?"
+
+
+@pytest.mark.parametrize("question", [question for question in QUERIES if question not in (JOIN, SETTINGS)])
+def test_the_manuals_queries_have_the_right_answers(sample, question):
+    rows = [
+        tuple(name(term.value) for term in row) for row in sample.dump.query(PREFIXES + QUERIES[question])
+    ]
+    expected = ANSWERS[question]
+    assert rows
+    assert [row[: len(start)] for row, start in zip(rows, expected, strict=False)] == expected
+    assert len(graph_of(sample.folder / "dump.nt").query(PREFIXES + QUERIES[question])) == len(rows)
+
+
+def test_the_manuals_join_is_about_the_registrys_own_iris(sample):
+    added = {
+        (triple.subject.value, triple.object.value) for triple in sample.dump.query(PREFIXES + QUERIES[JOIN])
+    }
+    assert ("http://zoo.test/dataset/animals", "100") in added
+    assert not any(subject.startswith(BASE) for subject, _ in added)
+
+
+def test_the_manuals_query_finds_the_settings(sample):
+    assert ("overlap.partners", "200") in sample.select(PREFIXES + QUERIES[SETTINGS])

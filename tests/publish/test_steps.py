@@ -1,0 +1,87 @@
+import subprocess
+import sys
+
+import pytest
+
+from idol.errors import IdolError, StoreError
+from idol.publish import steps
+from idol.publish.folder import open_folder
+from idol.publish.steps import HARVEST_STEPS, STEPS
+from idol.steps import Step
+from tests.support.harvests import HARVEST, labels, run, sample_folder, sample_portal
+from tests.support.outputs import Outputs
+
+
+def backwards_and_twice(step):
+    return Step(step.name, lambda context: list(step.plan(context))[::-1] * 2, step.work)
+
+
+def test_the_bytes_do_not_depend_on_the_tasks_or_their_order(tmp_path, web, monkeypatch):
+    first = run(tmp_path, sample_portal(web), sample_folder(tmp_path / "garden")).bytes()
+    monkeypatch.setattr(
+        steps, "_SECTIONS", {name: (table, 1) for name, (table, _) in steps._SECTIONS.items()}
+    )
+    assert run(tmp_path, steps=map(backwards_and_twice, STEPS)).bytes() == first
+    assert not list((tmp_path / "store/blobs/publish").iterdir())
+
+
+def test_a_harvest_lists_and_publishes_no_earlier_reading(tmp_path, web):
+    portal = sample_portal(web)
+    run(tmp_path, portal)
+    outputs = run(tmp_path, portal, steps=(*HARVEST, *HARVEST_STEPS))
+    summary = outputs.summary
+    assert {status: n for status, n in summary["statuses"].items() if n} == {"listed": 5, "skipped": 1}
+    assert (summary["complete"], summary["failure"], summary["distinct_ground_triples"]) == (False, "", 0)
+    assert {row["triples"] for row in outputs.rows("distributions.csv")} == {""}
+    assert outputs.rows("overlaps.csv") == []
+
+
+def test_a_run_in_which_everything_fails_leaves_good_outputs_in_place(tmp_path, web):
+    url = web.put("/a.nt", labels(range(3)))
+    good = run(tmp_path, url).bytes()
+    broken = run(tmp_path, web.url("/gone.nt"))
+    assert Outputs(tmp_path / "out").bytes() == good
+    assert broken.folder == tmp_path / "out/failed"
+    assert "every distribution" in broken.summary["failure"]
+    assert not broken.summary["complete"]
+    assert run(tmp_path, url).folder == tmp_path / "out"
+    assert not (tmp_path / "out/failed").exists()
+
+
+def test_a_broken_run_is_published_where_there_is_nothing_better(tmp_path, web):
+    for file in ("gone.nt", "lost.nt"):
+        outputs = run(tmp_path, web.url(f"/{file}"))
+        assert outputs.folder == tmp_path / "out"
+        assert "404" in outputs.by_name("distributions.csv")[file]["reason"]
+
+
+def test_an_unreadable_source_fails_the_run_and_breaks_it_only_when_alone(tmp_path):
+    folder, missing = sample_folder(tmp_path / "garden"), tmp_path / "missing"
+    run(tmp_path, folder)
+    both = run(tmp_path, folder, missing)
+    assert (both.folder.name, both.summary["complete"]) == ("out", False)
+    assert both.summary["failure"].startswith("missing could not be read")
+    assert run(tmp_path, missing).folder.name == "failed"
+
+
+def test_no_file_is_replaced_unless_all_can_be(tmp_path):
+    def breaks():
+        yield b"half"
+        raise StoreError("the part is gone")
+
+    folder = open_folder(str(tmp_path))
+    folder.replace({"a": [b"old"], "b": [b"old"]})
+    with pytest.raises(StoreError):
+        folder.replace({"a": [b"new"], "b": breaks()})
+    assert Outputs(tmp_path).bytes() == {"a": b"old", "b": b"old"}
+
+
+def test_a_folder_that_cannot_be_written_is_named(tmp_path):
+    (tmp_path / "file").touch()
+    with pytest.raises(IdolError, match=r"cannot write to .*file"):
+        open_folder(str(tmp_path / "file")).write("a", b"")
+
+
+def test_importing_the_steps_does_not_import_rdflib():
+    code = "import sys, idol.publish.steps, idol.publish.publication; sys.exit('rdflib' in sys.modules)"
+    assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
