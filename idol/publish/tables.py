@@ -1,10 +1,12 @@
 """The CSV files: their own columns, to which topics add, and how cells are spelled."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from datetime import datetime
 from functools import lru_cache
+from types import NoneType
+from typing import Any
 
 from idol.publish.text import plain, rounded, timestamp
 
@@ -35,23 +37,7 @@ REPOSITORIES_CSV = CsvFile.of("repositories.csv", "source repository kind title 
 
 
 def csv_line(cells: Iterable[Cell]) -> bytes:
-    return (",".join(map(_spell, cells)) + "\n").encode()
-
-
-def _spell(cell: Cell) -> str:
-    if isinstance(cell, str):
-        return _text(cell)
-    if cell is None:
-        return ""
-    if isinstance(cell, bool):
-        return "true" if cell else "false"
-    if isinstance(cell, int):
-        return str(cell)
-    if isinstance(cell, float):
-        return repr(rounded(cell))
-    if isinstance(cell, datetime):
-        return timestamp(cell)
-    return _text("|".join(cell))
+    return (",".join([_SPELLINGS.get(type(cell), _of_subclass)(cell) for cell in cells]) + "\n").encode()
 
 
 # Pair tables repeat the same URLs many times.
@@ -61,3 +47,18 @@ def _text(text: str) -> str:
     if _FORMULA.match(text):
         text = f"'{text}"
     return '"{}"'.format(text.replace('"', '""')) if _NEEDS_QUOTES.search(text) else text
+
+
+def _of_subclass(cell: Cell) -> str:
+    return next(spell for kind, spell in _SPELLINGS.items() if isinstance(cell, kind))(cell)
+
+
+_SPELLINGS: dict[type, Callable[[Any], str]] = {
+    str: _text,
+    bool: lambda truth: str(truth).lower(),
+    int: str,
+    float: lru_cache(maxsize=2**14)(lambda number: repr(rounded(number))),
+    datetime: timestamp,
+    tuple: lambda texts: _text("|".join(texts)),
+    NoneType: lambda _: "",
+}

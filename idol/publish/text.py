@@ -2,6 +2,7 @@
 
 import re
 from datetime import UTC, datetime
+from functools import lru_cache
 
 # Line breaks and tabs among them: a row is a line, and nothing that is shown can steer a terminal.
 _CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff\ufffe\uffff]+")
@@ -26,6 +27,7 @@ def rounded(number: float) -> float:
     return float(f"{number:.6g}")
 
 
+@lru_cache(maxsize=2**14)
 def share(part: float, whole: float) -> float | None:
     """Rounded, but never up to the whole."""
     if not whole:

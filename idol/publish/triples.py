@@ -8,7 +8,7 @@ from collections.abc import Callable
 from datetime import datetime
 from functools import lru_cache
 from io import BytesIO
-from typing import cast
+from typing import Any, cast
 
 from rdflib import Graph, Literal, URIRef
 from rdflib.plugins.serializers.nt import NTSerializer
@@ -31,19 +31,21 @@ class Triples:
 
     def describe(self, subject: URIRef, *statements: Statement) -> None:
         """A statement whose value is None or empty is left out."""
-        start = subject.n3()
+        start = _iri(subject)
         lines = [
             f"{start} {_predicate(predicate)} {spelled} .\n"
             for predicate, value in statements
-            if value is not None and (spelled := _spell(value))
+            if value is not None and (spelled := _SPELLINGS.get(type(value), _literal)(value))
         ]
         self._write("".join(lines).encode())
 
-    def measure(self, subject: URIRef, metric: URIRef, value: Value, *statements: Statement) -> None:
-        """State a DQV measurement by one of our metrics, unless there is no value."""
+    def measure(
+        self, subject: URIRef, metric: URIRef, value: Value, *statements: Statement, variant: str = ""
+    ) -> None:
+        """State a DQV measurement, unless there is no value. `variant` tells apart those of one metric."""
         if value is None:
             return
-        measurement = below(subject, metric.partition("#")[2])
+        measurement = below(subject, metric.partition("#")[2], *filter(None, [variant]))
         self.describe(subject, (DQV.hasQualityMeasurement, measurement))
         self.describe(
             measurement,
@@ -55,26 +57,24 @@ class Triples:
         )
 
 
+def _iri(iri: URIRef) -> str:
+    # URIRef.n3() would check once more what was minted or made valid.
+    return "".join(("<", iri, ">"))
+
+
 _predicate = lru_cache(maxsize=None)(URIRef.n3)
 
 
-def _spell(value: URIRef | Literal | str | int | float | datetime) -> str:
-    if type(value) is URIRef:
-        return value.n3()
-    if isinstance(value, str):
-        return _literal(value)
-    # Most objects are numbers, whose lexical forms need no escaping.
-    if isinstance(value, bool):
-        return f'"{str(value).lower()}"^^{_BOOLEAN}'
-    if isinstance(value, int):
-        return f'"{value}"^^{_INTEGER}'
-    if isinstance(value, float):
-        return f'"{rounded(value)}"^^{_DOUBLE}' if math.isfinite(value) else ""
-    return f'"{timestamp(value)}"^^{_TIME}'
+@lru_cache(maxsize=2**14)
+def _double(number: float) -> str:
+    return f'"{rounded(number)}"^^{_DOUBLE}' if math.isfinite(number) else ""
 
 
 @lru_cache(maxsize=2**10, typed=True)
-def _literal(value: str) -> str:
+def _literal(value: str | float) -> str:
+    """Text, and whatever else has no quicker spelling."""
+    if not isinstance(value, str):
+        return _double(float(value))
     # Literal.n3() spells Turtle, so the N-Triples serialiser spells a line, and we keep its object.
     literal = value if isinstance(value, Literal) else Literal(plain(value).strip())
     if not str(literal):
@@ -82,3 +82,13 @@ def _literal(value: str) -> str:
     line = BytesIO()
     NTSerializer(cast(Graph, [(RDF.nil, RDF.value, literal)])).serialize(line)
     return line.getvalue().decode().split(" ", 2)[2].removesuffix(" .\n")
+
+
+# Most objects are IRIs and numbers, which need no escaping.
+_SPELLINGS: dict[type, Callable[[Any], str]] = {
+    URIRef: _iri,
+    int: lambda number: f'"{number}"^^{_INTEGER}',
+    float: _double,
+    bool: lambda truth: f'"{str(truth).lower()}"^^{_BOOLEAN}',
+    datetime: lambda time: f'"{timestamp(time)}"^^{_TIME}',
+}
