@@ -86,8 +86,8 @@ class Entry:
     def describe(self, *statements: Statement) -> None:
         self.part.triples.describe(self.node, *statements)
 
-    def measure(self, metric: URIRef, value: Value, *statements: Statement) -> None:
-        self.part.triples.measure(self.node, metric, value, *statements)
+    def measure(self, metric: URIRef, value: Value, *statements: Statement, variant: str = "") -> None:
+        self.part.triples.measure(self.node, metric, value, *statements, variant=variant)
 
 
 @dataclass(kw_only=True)

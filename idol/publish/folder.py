@@ -34,6 +34,13 @@ class OutputFolder:
                 if flush := getattr(sink, "flush", None):
                     flush()
 
+    def sweep(self, names: Iterable[str]) -> None:
+        """Delete what a killed run left of these files. Only a local folder is left with any."""
+        with self._errors():
+            for name in names:
+                for leftover in Path(self.location).glob(f"{name}.*.unfinished"):
+                    leftover.unlink(missing_ok=True)
+
     def remove(self, subfolder: str) -> None:
         with self._errors():
             self._files.delete(list(self._files.names(subfolder)))

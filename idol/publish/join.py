@@ -33,13 +33,17 @@ def join(context: Context, analysed: bool) -> None:
     # A task may be done twice, and by then the parts are gone.
     if store[_JOINED].get(LATEST) == context.job.id:
         return
+    folder = open_folder(context.job.out)
+    previous = _good_summary(folder)
     with open_part(context, _HEAD, analysed) as part:
-        summary, verdict = _describe_run(part)
+        summary, verdict = _describe_run(part, had_triples=bool(previous.get("triples")))
     text = without_passwords(json.dumps(summary, indent=1, allow_nan=False)) + "\n"
     files = {SUMMARY: iter([text.encode()]), DUMP: _joined(store, DUMP, b"")}
     files |= {file.name: _joined(store, file.name, csv_line(names)) for file, names in COLUMNS.items()}
 
-    folder = _destination(context.job.out, verdict)
+    if verdict.broken and previous:
+        folder = open_folder(f"{folder.location.rstrip('/')}/{FAILED_FOLDER}")
+    folder.sweep(files)
     folder.replace(files)
     # A folder of that name that is not a run's is the user's own.
     if folder.read(f"{FAILED_FOLDER}/{SUMMARY}"):
@@ -64,7 +68,7 @@ def _clear(store: Store) -> None:
     store.blobs.delete(list(store.blobs.names(BLOB_FOLDER)))
 
 
-def _describe_run(part: Part) -> tuple[dict[str, Any], Verdict]:
+def _describe_run(part: Part, had_triples: bool) -> tuple[dict[str, Any], Verdict]:
     totals: defaultdict[str, Counter[str]] = defaultdict(Counter)
     for written in part.store[PARTS].values(KeyRange(start="1")):
         for scope, tally in written.tallies.items():
@@ -78,7 +82,7 @@ def _describe_run(part: Part) -> tuple[dict[str, Any], Verdict]:
         totals=totals[WHOLE],
         summary={},
     )
-    verdict = judge(run)
+    verdict = judge(run, had_triples)
     run.summary |= verdict.summary()
     for topic in TOPICS:
         for source in run.sources:
@@ -114,16 +118,10 @@ def _joined(store: Store, file: str, header: bytes) -> Iterator[bytes]:
             yield from chunks(store.blobs, blob_name(name, file))
 
 
-def _destination(out: str, verdict: Verdict) -> OutputFolder:
-    folder = open_folder(out)
-    if verdict.broken and _holds_good_outputs(folder):
-        return open_folder(f"{out.rstrip('/')}/{FAILED_FOLDER}")
-    return folder
-
-
-def _holds_good_outputs(folder: OutputFolder) -> bool:
+def _good_summary(folder: OutputFolder) -> dict[str, Any]:
+    """The summary in the folder if it is a good run's, or else an empty one."""
     try:
         summary = json.loads(folder.read(SUMMARY) or "null")
     except ValueError:
-        return False
-    return isinstance(summary, dict) and summary.get("broken") is False
+        return {}
+    return summary if isinstance(summary, dict) and summary.get("broken") is False else {}

@@ -28,9 +28,13 @@ class Verdict:
         }
 
 
-def judge(run: RunEntry) -> Verdict:
+def judge(run: RunEntry, had_triples: bool) -> Verdict:
+    """`had_triples` says that the outputs to be replaced are a good run's, and describe some."""
     unread = [source for source in run.sources if _is_unread(source)]
     breakage = _too_many_failed(run)
+    # As when a proxy answers every request with its login page.
+    if not breakage and had_triples and run.totals["tried"] and not run.totals["tried and read"]:
+        breakage = "no distribution that was tried could be read as RDF"
     failure = breakage or "; ".join(
         f"{source.key} could not be read: {source.repositories[0].reason}" for source in unread
     )
@@ -48,7 +52,7 @@ def _is_unread(source: SourceEntry) -> bool:
 
 
 def _too_many_failed(run: RunEntry) -> str:
-    tried, failed = run.totals["tried"], run.totals["failed"]
+    tried, failed = run.totals["tried"], run.totals["tried and failed"]
     limit = run.part.settings.publish.max_failed_share
     if tried and failed == tried:
         return f"every distribution that was tried failed ({failed:,})"
@@ -60,6 +64,8 @@ def _too_many_failed(run: RunEntry) -> str:
 def _unfinished_work(run: RunEntry) -> Iterator[str]:
     if unread := run.totals["status listed"]:
         yield f"distributions that are listed but not read: {unread:,}"
+    if kept := run.totals["kept"]:
+        yield f"distributions that are kept from an earlier run: {kept:,}"
     if uncompared := run.totals["not compared"]:
         yield f"distributions that are read but not compared: {uncompared:,}"
 

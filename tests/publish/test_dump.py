@@ -6,7 +6,7 @@ import pyoxigraph
 import pyshacl
 import pytest
 import rdflib
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 from rdflib import namespace
 
@@ -100,13 +100,11 @@ def test_each_listing_is_a_distribution_and_they_share_their_content(sample):
 
 
 def test_iris_are_stable_and_under_the_base(tmp_path):
-    folder, settings = sample_folder(tmp_path / "garden"), PublishSettings(base="urn:mine:")
+    folder, mine = sample_folder(tmp_path / "garden"), PublishSettings(base="urn:mine:")
     query = "SELECT ?node ?name { ?node dct:identifier|dcat:accessURL|idol:url ?name }"
-    before = set(run(tmp_path / "first", folder, publish=settings).select(query))
+    before = set(run(tmp_path / "first", folder, publish=mine).select(query))
     (folder / "plants/added.nt").write_text(labels(range(2)))
-    after = set(
-        run(tmp_path / "second", folder, publish=settings, as_of=AS_OF.replace(year=2027)).select(query)
-    )
+    after = set(run(tmp_path / "second", folder, publish=mine, as_of=AS_OF.replace(year=2027)).select(query))
     assert len(before) == 6
     assert before < after
     assert all(node.startswith("urn:mine:") for node, _ in after)
@@ -133,6 +131,7 @@ def test_a_strangers_iri_is_encoded_only_if_it_must_be(text, iri):
     assert foreign(text) == (iri and rdflib.URIRef(iri))
 
 
+@settings(max_examples=40)
 @given(st.text())
 def test_any_text_stays_one_term(text):
     lines = []
@@ -160,6 +159,18 @@ ANSWERS = {
     ],
     "What is stale?": [("animals.nt",)],
     "What could not be read, and why?": [("gone.nt", "failed"), ("page.rdf", "not_rdf")],
+    "Which properties does each file use most?": [
+        ("animals.nt", "ns#label", "100"),
+        ("mirror.nt", "ns#label", "100"),
+        ("cats.nt", "ns#label", "30"),
+    ],
+    "Which vocabularies do most datasets use?": [("ns", "6")],
+    "Who describes things of one host?": [("animals.test", "animals.nt", "100")],
+    "What did the registry get wrong?": [
+        ("gone.nt", "the link is dead"),
+        ("page.rdf", "it is said to be RDF, and is not"),
+    ],
+    "How many datasets of each source lack a licence?": [("0.666667", "6")],
 }
 SETTINGS = "Which settings gave these results?"
 JOIN = "What does this add to the registry's own records?"

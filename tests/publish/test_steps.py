@@ -8,6 +8,7 @@ from idol.publish import steps
 from idol.publish.folder import open_folder
 from idol.publish.steps import HARVEST_STEPS, STEPS
 from idol.steps import Step
+from idol.store.files import FileBlobs
 from tests.support.harvests import HARVEST, labels, run, sample_folder, sample_portal
 from tests.support.outputs import Outputs
 
@@ -74,6 +75,14 @@ def test_no_file_is_replaced_unless_all_can_be(tmp_path):
     with pytest.raises(StoreError):
         folder.replace({"a": [b"new"], "b": breaks()})
     assert Outputs(tmp_path).bytes() == {"a": b"old", "b": b"old"}
+
+
+def test_what_a_killed_run_left_half_written_is_deleted(tmp_path):
+    killed = FileBlobs(tmp_path / "out").create("dump.nt")
+    killed.__enter__()
+    (leftover,) = (tmp_path / "out").iterdir()
+    run(tmp_path, sample_folder(tmp_path / "garden"))
+    assert not leftover.exists()
 
 
 def test_a_folder_that_cannot_be_written_is_named(tmp_path):

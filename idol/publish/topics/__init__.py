@@ -1,14 +1,27 @@
 """What the outputs say, one topic a file. To add one, write its `TOPIC` and name it here."""
 
 from idol.publish.tables import DATASETS_CSV, DISTRIBUTIONS_CSV
-from idol.publish.topics import catalogue, freshness, overlap, overview, provenance, statistics
+from idol.publish.topics import (
+    catalogue,
+    freshness,
+    overlap,
+    overview,
+    partitions,
+    provenance,
+    quality,
+    statistics,
+    upkeep,
+)
 
 # In the order of their columns, keys and triples.
 TOPICS = (
     catalogue.TOPIC,
     statistics.TOPIC,
+    upkeep.TOPIC,
     overview.TOPIC,
     overlap.TOPIC,
+    partitions.TOPIC,
+    quality.TOPIC,
     freshness.TOPIC,
     provenance.TOPIC,
 )

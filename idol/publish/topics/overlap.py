@@ -41,21 +41,24 @@ def _distribution_pairs(part: Part, keys: KeyRange) -> None:
 
 
 def _dataset(entry: DatasetEntry) -> None:
-    overlap = entry.get(OVERLAPS[Level.DATASET])
-    # Blank nodes are local to their document, so the triples that have them add up.
-    with_blank_nodes = entry.totals["distinct_triples"] - entry.totals["ground_triples"]
-    if overlap:
-        duplicate_share = _duplicate_share(overlap.distinct, entry.totals["ground_triples"])
+    entry.describe((VOID.triples, merged_triples(entry)))
+    if overlap := entry.get(OVERLAPS[Level.DATASET]):
         entry.row |= {
             "distinct_ground_triples": overlap.distinct,
             "unique_triples": overlap.unique,
-            "duplicate_share": duplicate_share,
+            "duplicate_share": _duplicate_share(overlap.distinct, entry.totals["ground_triples"]),
         }
         _describe_group(entry, overlap.distinct, entry.totals["ground_triples"])
-        entry.describe((VOID.triples, overlap.distinct + with_blank_nodes))
         _describe(entry, "dataset", overlap)
-    elif with_blank_nodes and not entry.totals["ground_triples"]:
-        entry.describe((VOID.triples, with_blank_nodes))
+
+
+def merged_triples(entry: DatasetEntry) -> int | None:
+    """The distinct triples of all its distributions together, where that is known."""
+    # Blank nodes are local to their document, so the triples that have them add up.
+    with_blank_nodes = entry.totals["distinct_triples"] - entry.totals["ground_triples"]
+    if overlap := entry.get(OVERLAPS[Level.DATASET]):
+        return overlap.distinct + with_blank_nodes
+    return None if entry.totals["ground_triples"] else with_blank_nodes or None
 
 
 def _source(entry: SourceEntry) -> None:

@@ -1,7 +1,8 @@
 """What came of reading each distribution, and its counts."""
 
-from rdflib import Literal
+from rdflib import Literal, URIRef
 
+from idol.model.catalogue import Access
 from idol.model.reading import Status
 from idol.publish.entries import DatasetEntry, DistributionEntry, ListingEntry, RunEntry, Topic
 from idol.publish.iris import foreign
@@ -25,14 +26,18 @@ _COUNTS = {
 }
 _SUMMED = ("triples", "distinct_triples", "ground_triples", "blank_nodes", "nt_bytes", "filter_bytes")
 _READ = (Status.OK, Status.PARTIAL, Status.EMPTY)
+# Of the syntaxes and containers that IANA has registered.
 _MEDIA_TYPES = {
-    "ntriples": "application/n-triples",
-    "nquads": "application/n-quads",
+    "n-triples": "application/n-triples",
+    "n-quads": "application/n-quads",
     "turtle": "text/turtle",
     "trig": "application/trig",
     "n3": "text/n3",
-    "rdfxml": "application/rdf+xml",
-    "jsonld": "application/ld+json",
+    "rdf/xml": "application/rdf+xml",
+    "json-ld": "application/ld+json",
+    "gzip": "application/gzip",
+    "zstd": "application/zstd",
+    "zip": "application/zip",
 }
 _IANA = "http://www.iana.org/assignments/media-types/"
 
@@ -53,8 +58,6 @@ def _distribution(entry: DistributionEntry) -> None:
         "repairs": reading.repairs,
     }
     entry.tally.update({name: counts[name] for name in _SUMMED})
-    entry.tally["tried"] += 1
-    entry.tally["failed"] += reading.status is Status.FAILED
     if reading.status in _READ:
         entry.describe(
             (RDF.type, VOID.Dataset),
@@ -67,19 +70,25 @@ def _distribution(entry: DistributionEntry) -> None:
 def _listing(entry: ListingEntry) -> None:
     """What we measured of a file goes on the distribution too, where a registry expects it."""
     reading = entry.content.reading
-    if reading is None or reading.status not in _READ or entry.listing.graph:
+    listing = entry.listing
+    if reading is None or reading.status not in _READ or listing.access is not Access.FILE or listing.copies:
         return
-    media_type = _MEDIA_TYPES.get(reading.format)
     size = reading.body_bytes if reading.status is not Status.PARTIAL else 0
+    outermost = reading.containers[0] if reading.containers else ""
     entry.describe(
-        (DCAT.mediaType, foreign(_IANA + media_type) if media_type else None),
+        (DCAT.mediaType, _media_type(reading.format)),
+        (DCAT.packageFormat if outermost == "zip" else DCAT.compressFormat, _media_type(outermost)),
         (DCAT.byteSize, Literal(str(size), datatype=XSD.nonNegativeInteger) if size else None),
     )
 
 
+def _media_type(name: str) -> URIRef | None:
+    return foreign(_IANA + _MEDIA_TYPES[name]) if name in _MEDIA_TYPES else None
+
+
 def _dataset(entry: DatasetEntry) -> None:
     entry.row["distributions"] = entry.totals["distributions"]
-    if entry.totals["tried"]:
+    if entry.totals["triples"]:
         entry.row |= {name: entry.totals[name] for name in ("triples", "ground_triples")}
         entry.describe((IDOL.triplesRead, entry.totals["triples"]))
 

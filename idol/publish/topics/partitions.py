@@ -1,0 +1,88 @@
+"""What a distribution's triples are made of: VoID partitions, vocabularies, URI spaces and examples."""
+
+import re
+from itertools import islice
+
+from idol.model.statistics import Partitions
+from idol.publish.entries import DistributionEntry, RunEntry, Topic
+from idol.publish.iris import below, foreign, token
+from idol.publish.namespaces import IDOL, VOID
+from idol.publish.tables import DISTRIBUTIONS_CSV, CsvFile
+from idol.scan.blob import open_scan
+
+PARTITIONS_CSV = CsvFile.of("partitions.csv", "url graph partition term triples")
+
+# By field of Partitions: the property that leads to a partition, that of its term, and that of its size.
+_PARTITIONS = {
+    "predicates": (VOID.propertyPartition, VOID.property, VOID.triples),
+    "classes": (VOID.classPartition, VOID["class"], VOID.entities),
+    "languages": (IDOL.languagePartition, IDOL.language, VOID.triples),
+    "datatypes": (IDOL.datatypePartition, IDOL.datatype, VOID.triples),
+    "subject_fqdns": (IDOL.subjectPartition, IDOL.fqdn, VOID.triples),
+    "object_fqdns": (IDOL.objectPartition, IDOL.fqdn, VOID.triples),
+}
+_OF_IRIS = ("predicates", "classes", "datatypes")
+_EXAMPLES = 3
+_LAST_STEP = re.compile(r"[^/#:]*$")
+
+
+def _distribution(entry: DistributionEntry) -> None:
+    reading = entry.content.reading
+    if reading is None or not reading.blob:
+        return
+    with open_scan(entry.part.store.blobs, reading.blob) as scan:
+        partitions = scan.partitions()
+    for name in _PARTITIONS:
+        _partition(entry, name, getattr(partitions, name))
+    _describe_terms(entry, partitions)
+    entry.row["capped"] = tuple(f"{name}={terms}" for name, terms in partitions.capped.items())
+    entry.tally["partitions capped"] += bool(partitions.capped)
+
+
+def _partition(entry: DistributionEntry, name: str, sizes: dict[str, int]) -> None:
+    part, distribution = entry.part, entry.content.distribution
+    leads_to, has_term, has_size = _PARTITIONS[name]
+    nodes = [below(entry.node, name, token(term)) for term in sizes]
+    entry.describe(*((leads_to, node) for node in nodes))
+    for node, (term, size) in zip(nodes, sizes.items(), strict=True):
+        part.add_row(PARTITIONS_CSV, (distribution.url, distribution.graph, name, term, size))
+        part.triples.describe(node, (has_term, foreign(term) if name in _OF_IRIS else term), (has_size, size))
+
+
+def _describe_terms(entry: DistributionEntry, partitions: Partitions) -> None:
+    vocabularies = {foreign(vocabulary_of(term)) for term in (*partitions.predicates, *partitions.classes)}
+    spaces = (uri_space(prefix, fqdn) for fqdn, prefix in partitions.subject_prefixes.items())
+    capped = partitions.capped
+    entry.describe(
+        *((VOID.vocabulary, iri) for iri in sorted(filter(None, vocabularies), key=str)),
+        *((VOID.uriSpace, space) for space in spaces),
+        *(
+            (VOID.exampleResource, foreign(iri))
+            for iri in islice(partitions.example_subjects.values(), _EXAMPLES)
+        ),
+        *((IDOL.cut, _PARTITIONS[name][0]) for name in capped),
+        (IDOL.cut, VOID.vocabulary if "predicates" in capped or "classes" in capped else None),
+        (IDOL.cut, VOID.uriSpace if "subject_fqdns" in capped else None),
+    )
+
+
+def vocabulary_of(term: str) -> str:
+    """VoID's rule: the term without its last step, and without the hash before that."""
+    if "#" in term:
+        return term.partition("#")[0]
+    return term.rpartition("/")[0] + "/" if "/" in term else _LAST_STEP.sub("", term)
+
+
+def uri_space(prefix: str, fqdn: str) -> str:
+    """The common prefix of an FQDN's subjects, back to a whole step; none if it does not reach the host."""
+    space = _LAST_STEP.sub("", prefix)
+    return next((each for each in (space, prefix) if fqdn in each.lower()), "")
+
+
+def _run(entry: RunEntry) -> None:
+    entry.summary["partitions"] = {"distributions_capped": entry.totals["partitions capped"]}
+
+
+TOPIC = Topic(
+    files=(PARTITIONS_CSV,), columns={DISTRIBUTIONS_CSV: ("capped",)}, distribution=_distribution, run=_run
+)
