@@ -93,7 +93,8 @@ def test_what_the_registry_gave_is_carried_and_fallbacks_are_marked(sample):
 
 def test_each_listing_is_a_distribution_and_they_share_their_content(sample):
     found = sample.select(
-        """SELECT ?distribution ?content ?triples { ?distribution dcat:downloadURL ?url ; idol:content ?content .
+        """SELECT ?distribution ?content ?triples {
+           ?distribution dcat:downloadURL ?url ; idol:content ?content .
            ?content void:triples ?triples FILTER STRENDS(STR(?url), "/animals.nt") }"""
     )
     assert [len(set(column)) for column in zip(*found, strict=True)] == [2, 1, 1]

@@ -27,7 +27,8 @@ PARTITIONS = {
         f"{position}_fqdns": (
             f"idol:{position}Partition [ idol:fqdn ?term ; void:triples ?n ]",
             f"""?s ?p ?o FILTER isIRI(?{position[0]}) BIND (STR(?{position[0]}) AS ?iri)
-            BIND (LCASE(IF(REGEX(?iri, '^[^:]+://[^/?#]'), REPLACE(?iri, '^[^:]+://([^/?#]*@)?([^/?#:]*).*', '$2'),
+            BIND (LCASE(IF(REGEX(?iri, '^[^:]+://[^/?#]'),
+                           REPLACE(?iri, '^[^:]+://([^/?#]*@)?([^/?#:]*).*', '$2'),
                            REPLACE(?iri, ':.*', ':'))) AS ?term)""",
         )
         for position in ("subject", "object")
