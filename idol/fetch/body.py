@@ -1,8 +1,8 @@
 """What an opened URL gives, whatever its scheme."""
 
 import io
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, field
 from datetime import datetime
 from typing import TYPE_CHECKING
 
@@ -61,6 +61,13 @@ class Stream(io.RawIOBase):
         self._rest = b"".join(parts)
         return self._rest[:size]
 
+    def chunks(self) -> Iterator[bytes]:
+        """The rest, in the pieces in which it comes."""
+        while self.peek(1):
+            yield self.read(len(self._rest))
+        if self.failure:
+            raise self.failure
+
 
 @dataclass(frozen=True, kw_only=True, slots=True)
 class Body:
@@ -76,3 +83,9 @@ class Body:
     last_modified: datetime | None = None
     # The server's clock.
     date: datetime | None = None
+    # Of an HTTP reply; names are looked up in any case.
+    headers: Mapping[str, str] = field(default_factory=dict)
+    # Bytes that have come over the wire so far, when a Content-Encoding makes them fewer than the stream's.
+    fetched: Callable[[], int] | None = None
+    # It is still the version that the caller knows, and `stream` is empty.
+    unchanged: bool = False

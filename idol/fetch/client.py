@@ -1,35 +1,39 @@
 """One way to open any URL."""
 
-import time
-from collections.abc import Iterator, Mapping
-from contextlib import AbstractContextManager, contextmanager
-from datetime import UTC, datetime
-from email.utils import parsedate_to_datetime
-
-import requests
-import urllib3
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import AbstractContextManager, closing, contextmanager
+from dataclasses import replace
 
 from idol.config.network import NetworkSettings
-from idol.fetch.body import CHUNK_BYTES, Body, Stream
-from idol.fetch.errors import FetchError, printable
+from idol.fetch.agent import Agent
+from idol.fetch.body import Body, Stream
+from idol.fetch.download import Download
+from idol.fetch.encoding import decoded
+from idol.fetch.errors import FetchError, Refused
+from idol.fetch.exchange import Reply, Request, Version
 from idol.fetch.files import is_local, open_file
-
-_PASSING_STATUSES = frozenset({408, 425, 429, 500, 502, 503, 504})
+from idol.fetch.shares import Seats
+from idol.fetch.urls import host_of
 
 
 class Client:
-    """Any thread may use it. Every failure, also while a body is read, is a FetchError."""
+    """Any thread may use it. Every failure, also while a body is read, is a FetchError.
 
-    def __init__(self, settings: NetworkSettings) -> None:
+    `named` are the locations that the user gave: any URL may reach their hosts. `hosts` is this
+    worker's part of each host's slots.
+    """
+
+    def __init__(
+        self, settings: NetworkSettings, *, named: Iterable[str] = (), hosts: Seats | None = None
+    ) -> None:
         self._settings = settings
-        self._session = requests.Session()
-        self._session.headers["User-Agent"] = "IDOL/0.1 (Linked Open Data harvester)"
+        self._agent = Agent(settings, named, hosts or Seats())
 
     def __enter__(self) -> "Client":
         return self
 
     def __exit__(self, *_: object) -> None:
-        self._session.close()
+        self._agent.close()
 
     def open(
         self,
@@ -38,73 +42,77 @@ class Client:
         trusted: bool = False,
         accept: str = "*/*",
         headers: Mapping[str, str] | None = None,
+        data: bytes | None = None,
+        known: Version | None = None,
+        retries: int | None = None,
+        timeout: float | None = None,
     ) -> AbstractContextManager[Body]:
-        """`trusted` says that the user named the URL, so that it may be a local file."""
+        """`trusted` says that the user named the URL, so that it may be a local file or a private host.
+
+        With `data` it is a POST, which must be safe to repeat. With `known` the body may be `unchanged`.
+        """
+        if trusted and is_local(url):
+            return open_file(url, known)
+        request = Request(
+            url=url,
+            trusted_host=host_of(url) if trusted else "",
+            method="GET" if data is None else "POST",
+            accept=accept,
+            headers=headers or {},
+            data=data,
+            version=known,
+            retries=self._settings.retries if retries is None else retries,
+            timeout=timeout or self._settings.timeout,
+        )
+        return self._open(request)
+
+    def probe(self, url: str, *, trusted: bool = False, accept: str = "*/*") -> Body:
+        """What is known of a body without reading it; its stream is empty."""
         if not is_local(url):
-            return self._open_http(url, {"Accept": accept, **(headers or {})})
-        if not trusted:
-            raise FetchError("refused: a local file that the user did not name")
-        return open_file(url)
+            request = Request(
+                url=url,
+                trusted_host=host_of(url) if trusted else "",
+                method="HEAD",
+                accept=accept,
+                retries=0,
+                timeout=self._settings.timeout,
+            )
+            try:
+                with closing(self._agent.ask(request)) as reply:
+                    return _body(reply, iter(()))
+            except Refused:
+                raise
+            except FetchError:
+                # Many servers mishandle HEAD, each in its own way, so only a GET's failure counts.
+                pass
+        with self.open(url, trusted=trusted, accept=accept) as body:
+            return replace(body, stream=Stream(iter(())))
+
+    def unqueued(self) -> AbstractContextManager[None]:
+        """Meanwhile this thread waits for no host's slot: for one that holds what others may wait for."""
+        return self._agent.unqueued()
 
     @contextmanager
-    def _open_http(self, url: str, headers: Mapping[str, str]) -> Iterator[Body]:
-        with self._get_patiently(url, headers) as response:
-            length = response.headers.get("Content-Length", "")
-            yield Body(
-                stream=Stream(_chunks(response)),
-                url=response.url,
-                media_type=response.headers.get("Content-Type", "").partition(";")[0].strip().lower(),
-                size=int(length)
-                if length.isdecimal() and "Content-Encoding" not in response.headers
-                else None,
-                etag=response.headers.get("ETag", ""),
-                last_modified=_date(response.headers.get("Last-Modified", "")),
-                date=_date(response.headers.get("Date", "")),
-            )
-
-    def _get_patiently(self, url: str, headers: Mapping[str, str]) -> requests.Response:
-        for attempt in range(self._settings.retries):
-            try:
-                return self._get(url, headers)
-            except FetchError as error:
-                if not error.passing:
-                    raise
-                time.sleep(min(error.retry_after or self._settings.backoff * 2**attempt, 300))
-        return self._get(url, headers)
-
-    def _get(self, url: str, headers: Mapping[str, str]) -> requests.Response:
-        try:
-            response = self._session.get(url, headers=headers, stream=True, timeout=self._settings.timeout)
-        except requests.Timeout as error:
-            raise FetchError(f"no answer within {self._settings.timeout:g} s", passing=True) from error
-        except requests.ConnectionError as error:
-            raise FetchError("cannot connect", passing=True) from error
-        except (requests.RequestException, urllib3.exceptions.HTTPError, ValueError) as error:
-            raise FetchError(printable(str(error))) from error
-        if response.ok:
-            return response
-        with response:
-            wait = response.headers.get("Retry-After", "")
-            raise FetchError(
-                printable(f"HTTP {response.status_code} {response.reason}"),
-                status=response.status_code,
-                excerpt=Stream(_chunks(response)).peek(2000).decode(errors="replace"),
-                passing=response.status_code in _PASSING_STATUSES,
-                retry_after=float(wait) if wait.isdecimal() else None,
-            )
+    def _open(self, request: Request) -> Iterator[Body]:
+        with closing(Download(self._agent, request, self._settings)) as download:
+            reply, known = download.first, request.version
+            # Some servers give an ETag and ignore the condition.
+            has_same_tag = known and known.strong_etag and known.is_of(reply.url) and known.etag == reply.etag
+            if reply.unchanged or has_same_tag:
+                yield replace(_body(reply, iter(())), unchanged=True)
+            else:
+                body = _body(reply, decoded(download.chunks(), reply.encoding))
+                yield replace(body, fetched=lambda: download.position) if reply.encoding else body
 
 
-def _chunks(response: requests.Response) -> Iterator[bytes]:
-    try:
-        while chunk := response.raw.read1(CHUNK_BYTES, decode_content=True):
-            yield chunk
-    except urllib3.exceptions.HTTPError as error:
-        raise FetchError("the download broke off", passing=True) from error
-
-
-def _date(text: str) -> datetime | None:
-    try:
-        date = parsedate_to_datetime(text)
-        return date.astimezone(UTC) if date.tzinfo else date.replace(tzinfo=UTC)
-    except (ValueError, OverflowError):
-        return None
+def _body(reply: Reply, chunks: Iterator[bytes]) -> Body:
+    return Body(
+        stream=Stream(chunks),
+        url=reply.url,
+        media_type=reply.headers.get("Content-Type", "").partition(";")[0].strip().lower(),
+        size=None if reply.encoding else reply.size,
+        etag=reply.etag,
+        last_modified=reply.last_modified,
+        date=reply.date,
+        headers=reply.headers,
+    )

@@ -10,6 +10,7 @@ from urllib.parse import unquote_to_bytes, urlsplit
 
 from idol.fetch.body import CHUNK_BYTES, Body, Stream
 from idol.fetch.errors import FetchError
+from idol.fetch.exchange import Version
 
 
 def is_local(url: str) -> bool:
@@ -24,18 +25,22 @@ def local_path(url: str) -> Path:
 
 
 @contextmanager
-def open_file(url: str) -> Iterator[Body]:
+def open_file(url: str, known: Version | None = None) -> Iterator[Body]:
     try:
         file = local_path(url).open("rb", buffering=0)
     except (OSError, ValueError) as error:
         raise _unreadable(error) from error
     with file:
         status = os.fstat(file.fileno())
+        # The inode's time shows a change that kept the size and put the old date back.
+        etag = f"{status.st_size}-{status.st_mtime_ns}-{status.st_ctime_ns}"
+        unchanged = known is not None and known.etag == etag
         yield Body(
-            stream=Stream(_chunks(file)),
+            stream=Stream(iter(()) if unchanged else _chunks(file)),
+            unchanged=unchanged,
             url=url,
             size=status.st_size,
-            etag=f"{status.st_size}-{status.st_mtime_ns}",
+            etag=etag,
             last_modified=datetime.fromtimestamp(int(status.st_mtime), UTC),
         )
 

@@ -8,6 +8,8 @@ with WebServer() as web:
 """
 
 import hashlib
+import io
+import os
 import re
 import socket
 import struct
@@ -77,7 +79,11 @@ class Call(BaseHTTPRequestHandler):
         self.body = self.rfile.read(int(self.headers["Content-Length"] or 0))
         self.logged = Logged(self.command, self.path, self.headers)
         self.server.log.append(self.logged)
-        self.server.find(self.route)(self)
+        self.server.arrive(self)
+        try:
+            self.server.find(self.route)(self)
+        finally:
+            self.server.waiting.discard(self)
 
     do_HEAD = do_POST = do_CONNECT = do_GET
 
@@ -89,6 +95,7 @@ class Call(BaseHTTPRequestHandler):
     def start(self, status, headers):
         """A header whose value is None is left out."""
         self.logged.status = status
+        self.server.waiting.discard(self)
         self.send_response(status)
         for name, value in headers.items():
             if value is not None:
@@ -118,6 +125,9 @@ class WebServer(ThreadingHTTPServer):
         self.base = f"{'https' if tls else 'http'}://{host}:{self.server_port}"
         self.log = []
         self.stopping = threading.Event()
+        # The requests whose reply has not begun, and the most that there have been.
+        self.waiting = set()
+        self.most_at_once = 0
         self._routes = {}
         self._folders = {}
         self._connections = set()
@@ -161,6 +171,10 @@ class WebServer(ThreadingHTTPServer):
 
     def requests(self, path):
         return [logged for logged in self.log if unquote(urlsplit(logged.path).path) == path]
+
+    def arrive(self, call):
+        self.waiting.add(call)
+        self.most_at_once = max(self.most_at_once, len(self.waiting))
 
     def find(self, path):
         if path in self._routes:
@@ -232,8 +246,11 @@ def cut(after, then=None):
 def wrong_length(difference):
     def fault(call, file):
         code, body, headers = file.answer(call)
-        call.start(code, headers | {"Content-Length": len(body) + difference})
+        # In one packet: a client can notice a surplus only if it has come with the rest.
+        call.wfile, socket_file = io.BytesIO(), call.wfile
+        call.start(code, headers | {"Content-Length": max(0, len(body) + difference)})
         call.send(body)
+        socket_file.write(call.wfile.getvalue())
         call.close_connection = True
 
     return fault
@@ -251,3 +268,8 @@ def trickle(seconds, step=1):
                 return
 
     return fault
+
+
+def without_proxies(monkeypatch):
+    for name in [name for name in os.environ if name.lower().endswith("_proxy")]:
+        monkeypatch.delenv(name)

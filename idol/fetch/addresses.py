@@ -1,0 +1,85 @@
+"""Which addresses a URL from a stranger may reach."""
+
+import socket
+from collections.abc import Iterable
+from ipaddress import IPv4Address, IPv4Network, IPv6Address, IPv6Network, ip_address, ip_network
+
+from idol.fetch.errors import Refused, Unreachable, printable
+from idol.fetch.urls import host_of
+
+Address = IPv4Address | IPv6Address
+
+_GLOBAL_UNICAST = IPv6Network("2000::/3")
+_NAT64 = IPv6Network("64:ff9b::/96")
+# Older Pythons take part of it for global.
+_PROTOCOL_ASSIGNMENTS = IPv4Network("192.0.0.0/24")
+_LONGEST_CONNECT = 20.0
+
+
+def is_public(address: Address) -> bool:
+    address = _unwrapped(address)
+    if isinstance(address, IPv6Address):
+        return address in _GLOBAL_UNICAST and address.is_global
+    return address.is_global and not address.is_multicast and address not in _PROTOCOL_ASSIGNMENTS
+
+
+def _unwrapped(address: Address) -> Address:
+    """The IPv4 address that an IPv6 address stands for, if any."""
+    if isinstance(address, IPv4Address):
+        return address
+    if address in _NAT64:
+        return IPv4Address(address.packed[-4:])
+    return address.ipv4_mapped or address.sixtofour or address
+
+
+class AddressPolicy:
+    """Public addresses, and the hosts and networks that the user allowed."""
+
+    def __init__(self, allowed: Iterable[str] = ()) -> None:
+        self._hosts: set[str] = set()
+        self._networks: list[IPv4Network | IPv6Network] = []
+        for entry in allowed:
+            try:
+                self._networks.append(ip_network(entry, strict=False))
+            except ValueError:
+                self._hosts.add(host_of(f"//{entry}"))
+
+    def permits(self, host: str, address: Address) -> bool:
+        return (
+            is_public(address)
+            or host.lower().rstrip(".") in self._hosts
+            or any(_unwrapped(address) in network or address in network for network in self._networks)
+        )
+
+    def permitted(self, host: str, addresses: list[str]) -> list[str]:
+        """Those of a host's addresses that may be reached; raises if there is none."""
+        if passed := [address for address in addresses if self.permits(host, ip_address(address))]:
+            return passed
+        host = printable(host)
+        raise Refused(f"refused: {host} is a private or local address; to read from it, add --allow {host}")
+
+
+def resolve(host: str) -> list[str]:
+    try:
+        found = socket.getaddrinfo(host, None, type=socket.SOCK_STREAM)
+    except (OSError, UnicodeError) as error:
+        raise Unreachable(f"cannot find the host {printable(host)}", passing=True) from error
+    return list(dict.fromkeys(str(address[0]) for *_, address in found))
+
+
+def connect(host: str, port: int, timeout: float, policy: AddressPolicy | None) -> socket.socket:
+    """The name is resolved once, so the address that was judged is the one connected to."""
+    addresses = resolve(host)
+    patience = min(timeout, _LONGEST_CONNECT)
+    for address in policy.permitted(host, addresses) if policy else addresses:
+        try:
+            connection = socket.create_connection((address, port), patience)
+        except TimeoutError:
+            failure = Unreachable(f"cannot connect: no answer within {patience:g} s", timed_out=True)
+        except OSError as error:
+            failure = Unreachable(f"cannot connect: {(error.strerror or 'failed').lower()}", passing=True)
+        else:
+            connection.settimeout(timeout)
+            connection.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+            return connection
+    raise failure

@@ -1,0 +1,193 @@
+"""Getting a reply politely: redirects, retries, robots.txt and the address policy."""
+
+import threading
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, closing, contextmanager
+from dataclasses import replace
+
+from idol.config.network import NetworkSettings
+from idol.fetch.addresses import AddressPolicy, resolve
+from idol.fetch.body import Stream
+from idol.fetch.credentials import Credentials
+from idol.fetch.encoding import decoded
+from idol.fetch.errors import Disallowed, FetchError, Refused
+from idol.fetch.exchange import Reply, Request
+from idol.fetch.ftp import send_ftp
+from idol.fetch.hosts import Host
+from idol.fetch.http import Http
+from idol.fetch.once import Once
+from idol.fetch.proxies import Proxies
+from idol.fetch.robots import ROBOTS_BYTES, Robots
+from idol.fetch.shares import Seats
+from idol.fetch.urls import host_of, normalised, origin_of, shown, site_of
+
+_MOST_REDIRECTS = 20
+_ROBOTS_KEPT = 1024
+
+
+class Closed(Exception):
+    """The client was closed under a thread that still used it. It says nothing of the server."""
+
+
+class Agent:
+    def __init__(self, settings: NetworkSettings, named: Iterable[str], seats: Seats) -> None:
+        self._settings = settings
+        self._seats = seats
+        self._policy = AddressPolicy([*settings.allow, *filter(None, map(host_of, named))])
+        self._credentials = Credentials(settings.credentials)
+        self._proxies = Proxies(settings.proxy)
+        self._http = Http(settings, self._policy)
+        self._hosts: dict[str, Host] = {}
+        self._robots: Once[Robots | None] = Once(_ROBOTS_KEPT, keep=lambda robots: robots is not None)
+        self._thread = threading.local()
+        self._closed = threading.Event()
+
+    def close(self) -> None:
+        self._closed.set()
+        self._http.close()
+
+    def sleep(self, seconds: float) -> None:
+        if self._closed.is_set() or (seconds > 0 and self._closed.wait(seconds)):
+            raise Closed
+
+    def back_off(self, failures: int) -> None:
+        self.sleep(min(self._settings.backoff * 2 ** min(failures, 30), self._settings.longest_wait))
+
+    @contextmanager
+    def unqueued(self) -> Iterator[None]:
+        before = getattr(self._thread, "unqueued", False)
+        self._thread.unqueued = True
+        try:
+            yield
+        finally:
+            self._thread.unqueued = before
+
+    def ask(self, request: Request, *, polite: bool = True) -> Reply:
+        """The first reply that is no redirect."""
+        # A URL may come twice, since some servers redirect to themselves to set a cookie.
+        visits: Counter[str] = Counter()
+        while visits.total() <= _MOST_REDIRECTS:
+            if visits[request.url] == 2:
+                raise FetchError("the redirects go round in a loop")
+            visits[request.url] += 1
+            try:
+                hop = replace(request, url=normalised(request.url))
+                reply = self._ask_patiently(hop) if polite else self._send(hop)
+            except FetchError as error:
+                if visits.total() > 1:
+                    error.reword(f"{error} (after a redirect to {shown(request.url)})")
+                raise
+            if reply.onward is None:
+                return reply
+            reply.close()
+            request = reply.onward
+        raise FetchError(f"more than {_MOST_REDIRECTS} redirects")
+
+    def _ask_patiently(self, request: Request) -> Reply:
+        host, scheme = self._host(request.url), request.url.partition(":")[0].lower()
+        failures = 0
+        while True:
+            host.raise_if_down(scheme)
+            try:
+                reply = self._ask_in_turn(host, request)
+            except FetchError as error:
+                if not error.passing:
+                    if error.status:
+                        host.note_answer()
+                    raise
+                self._heed(host, scheme, error)
+                if failures >= request.retries or not host.deserves_retries:
+                    self._give_up(host, scheme, request, error)
+                    raise
+                if error.retry_after is None:
+                    self.back_off(failures)
+                failures += 1
+            else:
+                host.note_answer()
+                return reply
+
+    def _heed(self, host: Host, scheme: str, error: FetchError) -> None:
+        if error.retry_after is None:
+            return
+        if error.retry_after <= self._settings.longest_wait:
+            host.hold(error.retry_after)
+            return
+        error.reword(f"{error}, and Retry-After is longer than network.longest_wait")
+        host.mark_down(scheme, error, error.retry_after)
+        raise error
+
+    def _give_up(self, host: Host, scheme: str, request: Request, error: FetchError) -> None:
+        """One URL's silence condemns the host only if another URL gets no answer either."""
+        host.note_given_up(scheme, error)
+        if error.status is not None or host.is_down(scheme):
+            return
+        try:
+            self._send(replace(self._robots_request(request), method="HEAD")).close()
+        except FetchError as second:
+            if second.passing and second.status is None:
+                host.mark_down(scheme, error)
+
+    def _ask_in_turn(self, host: Host, request: Request) -> Reply:
+        robots = self._robots_for(request)
+        if self._settings.robots == "obey" and not robots.allows(request.url):
+            raise Disallowed("robots.txt disallows it")
+        with ExitStack() as turn:
+            turn.enter_context(host.turn(robots.delay, queue=not getattr(self._thread, "unqueued", False)))
+            reply = self._send(request)
+            turn.push(reply.resources)
+            reply.resources = turn.pop_all()
+            return reply
+
+    def _send(self, request: Request) -> Reply:
+        self.sleep(0)
+        host = host_of(request.url)
+        guarded = host != request.trusted_host
+        secret = self._credentials.secret_for(request.url)
+        proxy = self._proxies.for_origin(origin_of(request.url))
+        if proxy and guarded:
+            self._check_before_proxy(host)
+        if request.url[:4].lower() == "ftp:" and not proxy:
+            policy = self._policy if guarded else None
+            return send_ftp(request, policy=policy, secret=secret, min_speed=self._settings.min_speed)
+        return self._http.send(request, guarded=guarded, secret=secret, proxy=proxy)
+
+    def _check_before_proxy(self, host: str) -> None:
+        """The proxy does the connecting, so we can judge only what the name means here, if anything."""
+        try:
+            addresses = resolve(host)
+        except FetchError:
+            return
+        self._policy.permitted(host, addresses)
+
+    def _host(self, url: str) -> Host:
+        site = site_of(url)
+        return self._hosts.get(site) or self._hosts.setdefault(
+            site, Host(self._settings, self._seats.at(site), self.sleep)
+        )
+
+    def _robots_for(self, request: Request) -> Robots:
+        origin = origin_of(request.url)
+        if self._settings.robots == "ignore" or origin.startswith("ftp:"):
+            return Robots()
+        return self._robots.get(origin, lambda: self._fetch_robots(request)) or Robots()
+
+    def _fetch_robots(self, request: Request) -> Robots | None:
+        try:
+            with closing(self.ask(self._robots_request(request), polite=False)) as reply:
+                return Robots(Stream(decoded(reply.chunks, reply.encoding)).peek(ROBOTS_BYTES))
+        except FetchError as error:
+            # Rules that cannot be had for now may forbid anything (RFC 9309, 2.3.1.4).
+            if error.passing and self._settings.robots == "obey":
+                error.reword(f"robots.txt: {error}")
+                raise
+            # The user's trust may cover a later request, which will then want the rules.
+            return None if isinstance(error, Refused) else Robots()
+
+    def _robots_request(self, request: Request) -> Request:
+        return Request(
+            url=f"{origin_of(request.url)}/robots.txt",
+            trusted_host=request.trusted_host,
+            timeout=min(request.timeout, self._settings.timeout),
+            retries=0,
+        )

@@ -1,0 +1,46 @@
+"""Secrets from the environment, each for one scheme, host and port."""
+
+import base64
+import os
+import re
+from collections.abc import Iterable
+from urllib.parse import unquote, urlsplit
+
+from idol.errors import ConfigError
+from idol.fetch.urls import origin_of
+
+
+class Credentials:
+    def __init__(self, entries: Iterable[str]) -> None:
+        self._secrets: dict[str, str] = {}
+        for entry in entries:
+            place, _, variable = entry.partition("=")
+            secret = os.environ.get(variable, "").strip()
+            if not secret or not secret.isprintable():
+                raise ConfigError(
+                    f"network.credentials: the variable named for {place} is not set to one line of text"
+                )
+            self._secrets[origin_of(place if "://" in place else f"https://{place}")] = secret
+
+    def secret_for(self, url: str) -> str:
+        """`user:password`, a token, or nothing. The URL's own user comes first."""
+        parts = urlsplit(url)
+        if parts.username:
+            return f"{unquote(parts.username)}:{unquote(parts.password or '')}"
+        return self._secrets.get(origin_of(url), "")
+
+
+def authorization(secret: str) -> str:
+    """A token, such as `Bearer 123`, is the header's value as it stands."""
+    if re.match(r"[^\s:]*:", secret) or not secret.isascii():
+        return "Basic " + base64.b64encode(secret.encode()).decode()
+    return secret
+
+
+def scrubbed(text: str, secrets: Iterable[str]) -> str:
+    """Some servers echo the request in their error pages."""
+    for secret in filter(None, secrets):
+        for form in (secret, authorization(secret).split()[-1], secret.partition(":")[2]):
+            if len(form) >= 4:
+                text = text.replace(form, "***")
+    return text

@@ -1,0 +1,121 @@
+"""A body that goes on where it broke off."""
+
+import time
+from collections.abc import Iterator
+from dataclasses import replace
+
+import xxhash
+
+from idol.config.network import NetworkSettings
+from idol.fetch.agent import Agent
+from idol.fetch.errors import ChangedMeanwhile, FetchError
+from idol.fetch.exchange import Reply, Request
+
+# What a further request counts for when its progress is judged, so that a few bytes a time are none.
+_REQUEST_SECONDS = 0.1
+
+
+class Download:
+    """By Range if the version is the same; else from the start, checking the bytes that we already have."""
+
+    def __init__(self, agent: Agent, request: Request, settings: NetworkSettings) -> None:
+        self._agent = agent
+        self._request = request
+        self._settings = settings
+        self.first = self._reply = agent.ask(request)
+        # Ranges of a body that is compressed on the fly do not fit together.
+        self._by_range = not self.first.encoding and request.method == "GET"
+        self.position = 0
+        self._checksum = xxhash.xxh3_128()
+        self._waited = 0.0
+
+    def close(self) -> None:
+        self._reply.close()
+
+    def chunks(self) -> Iterator[bytes]:
+        if self.first.offset:
+            raise FetchError("the server sent only a part of the file")
+        failures = 0
+        attempt = self.first.chunks
+        while True:
+            position, waited = self.position, self._waited
+            try:
+                yield from self._counted(attempt)
+            except FetchError as error:
+                seconds = self._waited - waited + _REQUEST_SECONDS
+                progressed = self.position - position > self._settings.min_speed * seconds
+                failures = 1 if progressed else failures + 1
+                if not self._is_worth_resuming(error) or failures > self._request.retries:
+                    error.reword(f"the download broke off after {self.position:,} bytes: {error}")
+                    raise
+            else:
+                return
+            finally:
+                self.close()
+            if not progressed:
+                self._agent.back_off(failures - 1)
+            attempt = self._rest()
+
+    def _is_worth_resuming(self, error: FetchError) -> bool:
+        return (
+            error.passing
+            and not isinstance(error, ChangedMeanwhile)
+            and self._waited < self._settings.deadline
+        )
+
+    def _counted(self, chunks: Iterator[bytes]) -> Iterator[bytes]:
+        """Only the time spent waiting counts against the deadline, not the time that our caller takes."""
+        while True:
+            self._agent.sleep(0)
+            if self._waited >= self._settings.deadline:
+                raise FetchError(
+                    f"it took over {self._settings.deadline:g} s (network.deadline)", timed_out=True
+                )
+            start = time.monotonic()
+            try:
+                chunk = next(chunks, None)
+            finally:
+                self._waited += time.monotonic() - start
+            if chunk is None:
+                return
+            self.position += len(chunk)
+            self._checksum.update(chunk)
+            yield chunk
+
+    def _rest(self) -> Iterator[bytes]:
+        if self._by_range and self.position:
+            reply = self._ask(replace(self._request, version=self.first.version, offset=self.position))
+            if reply.offset == self.position and self._is_same_version(reply):
+                yield from reply.chunks
+                return
+            if reply.offset == 0:
+                yield from self._after_known_bytes(reply)
+                return
+            self._by_range = False
+            self.close()
+        yield from self._after_known_bytes(self._ask(replace(self._request, version=None)))
+
+    def _ask(self, request: Request) -> Reply:
+        # The turn was ours, and whoever has it now may be waiting for something that our caller holds.
+        with self._agent.unqueued():
+            self._reply = self._agent.ask(replace(request, retries=0))
+        return self._reply
+
+    def _is_same_version(self, reply: Reply) -> bool:
+        """Not every server that honours Range honours If-Range."""
+        return (
+            not reply.encoding
+            and reply.etag in ("", self.first.etag)
+            and reply.last_modified in (None, self.first.last_modified)
+        )
+
+    def _after_known_bytes(self, reply: Reply) -> Iterator[bytes]:
+        checksum, left, rest = xxhash.xxh3_128(), self.position, b""
+        while left and (chunk := next(reply.chunks, None)) is not None:
+            known, rest = chunk[:left], chunk[left:]
+            checksum.update(known)
+            left -= len(known)
+        if checksum.digest() != self._checksum.digest() or reply.encoding != self.first.encoding:
+            raise ChangedMeanwhile("the file changed meanwhile", passing=True)
+        yield rest
+        yield from reply.chunks

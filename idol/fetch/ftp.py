@@ -1,0 +1,108 @@
+"""One FTP exchange, in passive mode."""
+
+import ftplib
+import io
+import re
+import socket
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from datetime import UTC, datetime
+from urllib.parse import unquote, urlsplit
+
+from idol.fetch.addresses import AddressPolicy, connect
+from idol.fetch.body import CHUNK_BYTES
+from idol.fetch.credentials import scrubbed
+from idol.fetch.errors import FetchError, printable
+from idol.fetch.exchange import Reply, Request
+from idol.fetch.pace import PacedSocket
+from idol.fetch.urls import without_user
+
+
+def send_ftp(request: Request, *, policy: AddressPolicy | None, secret: str, min_speed: int) -> Reply:
+    parts = urlsplit(request.url)
+    # Latin-1 keeps each byte of the name, whatever the server's character set.
+    path = unquote(parts.path.encode().removeprefix(b"/").removesuffix(b";type=i"), "latin-1")
+    with ExitStack() as resources, _explained(request, secret):
+        control = connect(parts.hostname or "", parts.port or ftplib.FTP_PORT, request.timeout, policy)
+        ftp = resources.enter_context(_session(control, min_speed))
+        user, _, password = secret.encode().decode("latin-1").partition(":")
+        ftp.login(user, password)
+        ftp.voidcmd("TYPE I")
+        reply = _described(ftp, path, without_user(request.url))
+        known = request.version and reply.etag and request.version.etag == reply.etag
+        if known and not request.offset:
+            reply.unchanged = True
+        elif request.method != "HEAD" or reply.size is None:
+            if known and _can_restart(ftp):
+                reply.offset = request.offset
+            data = resources.enter_context(ftp.transfercmd(f"RETR {path}", reply.offset or None))
+            wire = resources.enter_context(PacedSocket(data, min_speed))
+            reply.chunks = _chunks(ftp, data, wire, request, (reply.size or 0) - reply.offset)
+        reply.resources = resources.pop_all()
+        return reply
+
+
+@contextmanager
+def _session(control: socket.socket, min_speed: int) -> Iterator[ftplib.FTP]:
+    """ftplib makes data connections to the control socket's own peer, whatever address the server names."""
+    ftp = ftplib.FTP(timeout=control.gettimeout(), encoding="latin-1")
+    ftp.sock, ftp.af = control, control.family
+    ftp.file = io.TextIOWrapper(io.BufferedReader(PacedSocket(control, min_speed)), "latin-1")
+    try:
+        ftp.getresp()
+        yield ftp
+    finally:
+        ftp.close()
+
+
+def _described(ftp: ftplib.FTP, path: str, url: str) -> Reply:
+    reply = Reply(url=url)
+    with suppress(ftplib.error_perm, ValueError):
+        reply.size = ftp.size(path)
+    with suppress(ftplib.error_perm, ValueError):
+        stamp = ftp.voidcmd(f"MDTM {path}")[4:18]
+        reply.last_modified = datetime.strptime(stamp, "%Y%m%d%H%M%S").replace(tzinfo=UTC)
+        reply.etag = f"{reply.size}-{stamp}"
+    return reply
+
+
+def _can_restart(ftp: ftplib.FTP) -> bool:
+    with suppress(ftplib.error_perm):
+        return ftp.sendcmd("REST 0").startswith("3")
+    return False
+
+
+def _chunks(
+    ftp: ftplib.FTP, data: socket.socket, wire: PacedSocket, request: Request, expected: int
+) -> Iterator[bytes]:
+    with _explained(request, ""):
+        buffer = memoryview(bytearray(CHUNK_BYTES // 4))
+        while size := wire.readinto(buffer):
+            expected -= size
+            yield bytes(buffer[:size])
+        wire.close()
+        data.close()
+        if expected > 0:
+            raise FetchError("the connection closed before the end of the file", passing=True)
+        # Only the server's last word tells the end of a file of unknown size from a break.
+        if expected < 0:
+            ftp.voidresp()
+
+
+@contextmanager
+def _explained(request: Request, secret: str) -> Iterator[None]:
+    try:
+        yield
+    except ftplib.Error as error:
+        status = re.match(r"[0-9]{3}", str(error))
+        raise FetchError(
+            f"FTP {printable(scrubbed(str(error), [secret]))}",
+            status=int(status[0]) if status else None,
+            passing=isinstance(error, ftplib.error_temp),
+        ) from error
+    except TimeoutError as error:
+        raise FetchError(f"no answer within {request.timeout:g} s", timed_out=True) from error
+    except (OSError, EOFError, OverflowError) as error:
+        raise FetchError("the server dropped the connection", passing=True) from error
+    except ValueError as error:
+        raise FetchError("the URL is malformed") from error

@@ -1,0 +1,84 @@
+"""What a client remembers of a host: whose turn it is, and whether it is worth asking."""
+
+import copy
+import threading
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+from idol.config.network import NetworkSettings
+from idol.fetch.errors import FetchError
+from idol.fetch.shares import Seat
+
+# How long a host that is down is left alone.
+_REST_SECONDS = 600.0
+# URLs given up in a row after which a host, though it is up, gets no benefit of the doubt.
+_HOPELESS = 12
+
+
+class Host:
+    def __init__(self, settings: NetworkSettings, seat: Seat, sleep: Callable[[float], None]) -> None:
+        self._settings = settings
+        self._seat = seat
+        self._sleep = sleep
+        self._changed = threading.Condition()
+        self._free_slots = seat.slots(settings.per_host)
+        self._next_request = 0.0
+        self._held_until = 0.0
+        self._down: dict[str, tuple[float, FetchError]] = {}
+        self._given_up = 0
+        self._timed_out = 0
+
+    @contextmanager
+    def turn(self, crawl_delay: float, *, queue: bool) -> Iterator[None]:
+        with self._changed:
+            self._changed.wait_for(lambda: self._free_slots > 0 or not queue)
+            self._free_slots -= 1
+        try:
+            while (wait := self._held_until - time.time()) > 0:
+                self._sleep(wait)
+            if crawl_delay:
+                self._sleep(self._book(min(crawl_delay, self._settings.longest_wait)) - time.time())
+            yield
+        finally:
+            with self._changed:
+                self._free_slots += 1
+                self._changed.notify()
+
+    def _book(self, delay: float) -> float:
+        """Workers that share a host take turns by the clock, so that together they keep its delay."""
+        with self._changed:
+            start = max(time.time(), self._next_request)
+            if self._seat.sharers > 1 and delay:
+                start += (self._seat.number * delay - start) % (self._seat.sharers * delay)
+            self._next_request = start + delay
+            return start
+
+    def hold(self, seconds: float) -> None:
+        """A Retry-After speaks for the whole host."""
+        self._held_until = max(self._held_until, time.time() + seconds)
+
+    def raise_if_down(self, scheme: str) -> None:
+        """With the first failure's own words, so that a reason does not depend on who came first."""
+        until, error = self._down.get(scheme, (0.0, None))
+        if error and time.time() < until:
+            raise copy.copy(error)
+
+    def mark_down(self, scheme: str, error: FetchError, seconds: float = _REST_SECONDS) -> None:
+        self._down[scheme] = (time.time() + seconds, error)
+
+    def is_down(self, scheme: str) -> bool:
+        return time.time() < self._down.get(scheme, (0.0, None))[0]
+
+    @property
+    def deserves_retries(self) -> bool:
+        return self._given_up < _HOPELESS
+
+    def note_answer(self) -> None:
+        self._given_up = self._timed_out = 0
+
+    def note_given_up(self, scheme: str, error: FetchError) -> None:
+        self._given_up += 1
+        self._timed_out = self._timed_out + 1 if error.timed_out else 0
+        if self._timed_out >= _HOPELESS:
+            self.mark_down(scheme, error)

@@ -1,0 +1,228 @@
+"""One HTTP exchange. Redirects, retries and politeness are the caller's."""
+
+import http.client
+import re
+import ssl
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from dataclasses import replace
+from datetime import UTC, datetime
+from email.utils import format_datetime, parsedate_to_datetime
+from importlib import metadata
+from typing import Any
+from urllib.parse import quote, urljoin
+
+import requests
+import urllib3
+from requests.cookies import RequestsCookieJar
+
+from idol.config.network import NetworkSettings
+from idol.fetch.addresses import AddressPolicy
+from idol.fetch.body import CHUNK_BYTES, Stream
+from idol.fetch.credentials import authorization, scrubbed
+from idol.fetch.encoding import decoded
+from idol.fetch.errors import FetchError, Unreachable, printable
+from idol.fetch.exchange import Reply, Request
+from idol.fetch.transport import Transport, tls_context
+from idol.fetch.urls import origin_of, without_user
+
+ROBOT_NAME = "IDOL"
+
+_REDIRECTS = frozenset({301, 302, 303, 307, 308})
+_PASSING = frozenset({408, 425, 429, *range(500, 600)}) - {501, 505}
+_EXCERPT_BYTES = 2048
+_BROKEN = (OSError, ValueError, urllib3.exceptions.HTTPError, http.client.HTTPException)
+
+
+class Http:
+    def __init__(self, settings: NetworkSettings, policy: AddressPolicy) -> None:
+        if settings.ca_bundle:
+            tls_context(settings.ca_bundle)
+        self._user_agent = user_agent(settings.contact)
+        self._guarded = Transport(settings, policy)
+        self._free = Transport(settings, None)
+
+    def close(self) -> None:
+        self._guarded.close()
+        self._free.close()
+
+    def send(self, request: Request, *, guarded: bool, secret: str, proxy: str) -> Reply:
+        url = without_user(request.url)
+        headers = {
+            "User-Agent": self._user_agent,
+            "Accept": request.accept,
+            "Accept-Encoding": "identity" if request.offset or request.method == "HEAD" else "gzip",
+            **({"Authorization": authorization(secret)} if secret else {}),
+            **_conditions(request, url),
+            **request.headers,
+        }
+        transport = self._guarded if guarded and not proxy else self._free
+        try:
+            prepared = requests.PreparedRequest()
+            prepared.prepare(request.method, url, headers, data=request.data, cookies=request.cookies)
+            response = transport.send(
+                prepared, stream=True, timeout=request.timeout, proxies={"all": proxy} if proxy else {}
+            )
+        except _BROKEN as error:
+            raise _explained(error, request) from error
+        except Unreachable as error:
+            if proxy:
+                error.reword(f"the proxy: {error}")
+            raise
+        try:
+            return _interpreted(request, url, response, secret)
+        except BaseException:
+            response.close()
+            raise
+
+
+def user_agent(contact: str) -> str:
+    try:
+        product = f"{ROBOT_NAME}/{metadata.version('idol')}"
+    except metadata.PackageNotFoundError:
+        product = ROBOT_NAME
+    return f"{product} (Linked Open Data harvester{f'; {contact}' if contact else ''})"
+
+
+def _conditions(request: Request, url: str) -> dict[str, str]:
+    version = request.version
+    if version is None or not version.is_of(url):
+        return {}
+    date = (
+        format_datetime(version.last_modified.astimezone(UTC), usegmt=True) if version.last_modified else ""
+    )
+    if request.offset:
+        validator = version.strong_etag or date
+        return {"Range": f"bytes={request.offset}-", "If-Range": validator} if validator else {}
+    if version.etag:
+        return {"If-None-Match": version.etag}
+    return {"If-Modified-Since": date} if date else {}
+
+
+def _interpreted(request: Request, url: str, response: requests.Response, secret: str) -> Reply:
+    status, headers = response.status_code, response.headers
+    length = headers.get("Content-Length", "")
+    reply = Reply(
+        url=url,
+        chunks=_chunks(response, request),
+        size=int(length) if re.fullmatch(r"[0-9]{1,18}", length) else None,
+        etag=printable(headers.get("ETag", ""), 1000),
+        last_modified=_date(headers.get("Last-Modified", "")),
+        date=_date(headers.get("Date", "")),
+        headers=headers,
+    )
+    reply.resources.callback(_release, response)
+    if status in _REDIRECTS and "Location" in headers:
+        reply.onward = _redirected(request, response)
+    elif status == 304 and request.version and not request.offset:
+        reply.unchanged = True
+    elif status == 416 and request.offset:
+        _take_as_ended(reply, request.offset)
+    elif status == 206:
+        start = re.match(r"bytes ([0-9]{1,18})-", headers.get("Content-Range", ""))
+        reply.offset = int(start[1]) if start else -1
+    elif not 200 <= status < 300:
+        raise _refusal(reply, status, [secret, *request.headers.values()])
+    return reply
+
+
+def _take_as_ended(reply: Reply, offset: int) -> None:
+    """If the file ends just where we are, the first reply only promised too much."""
+    ended = reply.headers.get("Content-Range") == f"bytes */{offset}"
+    reply.offset, reply.chunks, reply.headers = offset if ended else -1, iter(()), {}
+
+
+def _redirected(request: Request, response: requests.Response) -> Request:
+    # http.client reads headers as Latin-1, whatever bytes they were.
+    location = quote(response.headers["Location"].strip(), safe="%/:=&?~#+!$,;'@()*[]", encoding="latin-1")
+    try:
+        url = urljoin(without_user(request.url), location)
+    except ValueError as error:
+        raise FetchError("redirected to a malformed URL") from error
+    origin, before = origin_of(url), origin_of(request.url)
+    if origin == before:
+        url = urljoin(request.url, location)
+    cookies = RequestsCookieJar() if request.cookies is None else request.cookies.copy()
+    cookies.update(response.cookies)
+    onward = replace(request, url=url, cookies=cookies)
+    if origin not in (before, before.replace("http:", "https:", 1)):
+        onward = replace(
+            onward, headers={k: v for k, v in request.headers.items() if k.lower() == "content-type"}
+        )
+    if response.status_code == 303 and request.method == "POST":
+        onward = replace(onward, method="GET", data=None)
+    return onward
+
+
+def _refusal(reply: Reply, status: int, secrets: list[str]) -> FetchError:
+    excerpt = Stream(decoded(reply.chunks, reply.encoding)).peek(_EXCERPT_BYTES).decode(errors="replace")
+    return FetchError(
+        f"HTTP {status} {http.client.responses.get(status, '')}".strip(),
+        status=status,
+        excerpt=scrubbed(excerpt, secrets),
+        passing=status in _PASSING,
+        retry_after=_retry_after(reply.headers, reply.date),
+    )
+
+
+def _retry_after(headers: Mapping[str, str], now: datetime | None) -> float | None:
+    text = headers.get("Retry-After", "").strip()
+    if re.fullmatch(r"[0-9]{1,12}(\.[0-9]+)?", text):
+        return float(text)
+    date = _date(text)
+    return max(0.0, (date - (now or datetime.now(UTC))).total_seconds()) if date else None
+
+
+def _chunks(response: requests.Response, request: Request) -> Iterator[bytes]:
+    raw: Any = response.raw
+    try:
+        while chunk := raw.read1(CHUNK_BYTES, decode_content=False):
+            yield chunk
+    except _BROKEN as error:
+        raise _explained(error, request) from error
+    if raw._original_response.wire.surplus:
+        raise FetchError("the server sent more than its Content-Length", passing=True)
+
+
+def _release(response: requests.Response) -> None:
+    """An empty body counts as unread, and the connection would be thrown away with it."""
+    if response.raw.length_remaining == 0:
+        with suppress(*_BROKEN):
+            response.raw.read()
+    response.close()
+
+
+def _explained(error: BaseException, request: Request) -> FetchError:
+    """Library messages hold memory addresses and passwords, so we word the innermost cause ourselves."""
+    causes = list(_causes(error))
+    for cause in reversed(causes):
+        if isinstance(cause, ssl.SSLCertVerificationError):
+            return FetchError(f"untrusted certificate: {printable(cause.verify_message)} (see --ca-bundle)")
+        if isinstance(cause, TimeoutError):
+            return FetchError(f"no answer within {request.timeout:g} s", timed_out=True)
+        if isinstance(cause, http.client.IncompleteRead | ssl.SSLEOFError):
+            return FetchError("the connection closed before the end of the body", passing=True)
+        if isinstance(cause, ConnectionError):
+            return FetchError("the server dropped the connection", passing=True)
+        if isinstance(cause, ssl.SSLError):
+            return FetchError(f"TLS failed: {cause.reason}", passing=True)
+        if isinstance(cause, http.client.HTTPException | urllib3.exceptions.InvalidHeader):
+            return FetchError("the reply is not valid HTTP", passing=True)
+        if tunnel := re.match(r"Tunnel connection failed: ([0-9]+)", str(cause)):
+            return FetchError(f"the proxy answered HTTP {tunnel[1]}", passing=True)
+    return FetchError(f"the request failed: {type(causes[-1]).__name__}", passing=isinstance(error, OSError))
+
+
+def _causes(error: BaseException | None) -> Iterator[BaseException]:
+    while error is not None:
+        yield error
+        wrapped = (argument for argument in error.args if isinstance(argument, BaseException))
+        error = next(wrapped, None) or error.__cause__
+
+
+def _date(text: str) -> datetime | None:
+    try:
+        date = parsedate_to_datetime(text)
+        return date.astimezone(UTC) if date.tzinfo else date.replace(tzinfo=UTC)
+    except (ValueError, OverflowError):
+        return None

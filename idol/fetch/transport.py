@@ -1,0 +1,112 @@
+"""The connections under `requests`: the address policy, pacing, certificates and proxies."""
+
+import http.client
+import io
+import os
+import socket
+import ssl
+import threading
+from contextlib import suppress
+from functools import cache
+from typing import Any
+
+import certifi
+from requests.adapters import HTTPAdapter
+from urllib3 import HTTPConnectionPool, HTTPSConnectionPool, PoolManager
+
+from idol.config.network import NetworkSettings
+from idol.errors import ConfigError
+from idol.fetch.addresses import AddressPolicy, connect
+from idol.fetch.pace import PacedSocket
+
+_LOADING = threading.Lock()
+
+
+class Transport(HTTPAdapter):
+    """Each has its own pools, so a connection made without a policy never serves a request under one."""
+
+    def __init__(self, settings: NetworkSettings, policy: AddressPolicy | None) -> None:
+        self._ca_bundle = settings.ca_bundle or os.environ.get("REQUESTS_CA_BUNDLE", "")
+        self._pool_types = {
+            "http": _pool_type(HTTPConnectionPool, settings, policy),
+            "https": _pool_type(HTTPSConnectionPool, settings, policy),
+        }
+        self._proxy_lock = threading.Lock()
+        super().__init__(pool_connections=settings.downloads, pool_maxsize=settings.per_host)
+        self._adopt(self.poolmanager)
+
+    def proxy_manager_for(self, proxy: str, **options: Any) -> Any:
+        if proxy.lower().startswith("https:"):
+            options["proxy_ssl_context"] = tls_context(self._ca_bundle)
+        with self._proxy_lock:
+            return self._adopt(super().proxy_manager_for(proxy, **options))
+
+    def build_connection_pool_key_attributes(self, request: Any, verify: Any, cert: Any = None) -> Any:
+        host, options = super().build_connection_pool_key_attributes(request, verify, cert)
+        if host["scheme"] == "https":
+            options["ssl_context"] = tls_context(self._ca_bundle)
+        return host, options
+
+    def cert_verify(self, conn: Any, url: str, verify: Any, cert: Any) -> None:
+        """The shared context verifies. The base class would load all authorities for each connection."""
+
+    def _adopt(self, manager: PoolManager) -> PoolManager:
+        manager.pool_classes_by_scheme = self._pool_types
+        return manager
+
+
+def tls_context(ca_bundle: str) -> ssl.SSLContext:
+    with _LOADING:
+        return _load_authorities(ca_bundle)
+
+
+@cache
+def _load_authorities(ca_bundle: str) -> ssl.SSLContext:
+    context = ssl.create_default_context()
+    context.load_verify_locations(certifi.where())
+    if ca_bundle:
+        try:
+            context.load_verify_locations(ca_bundle)
+        except OSError as error:
+            raise ConfigError(f"cannot load certificates from {ca_bundle}: {error.strerror}") from error
+    return context
+
+
+def _pool_type(base: Any, settings: NetworkSettings, policy: AddressPolicy | None) -> Any:
+    class Response(http.client.HTTPResponse):
+        def __init__(self, connection: socket.socket, *arguments: Any, **options: Any) -> None:
+            super().__init__(connection, *arguments, **options)
+            self.fp.close()
+            self.fp = self.wire = Wire(connection, settings.min_speed)
+
+    def new_socket(connection: Any) -> socket.socket:
+        return connect(connection.host, connection.port, connection.timeout, policy)
+
+    connection_type = type(
+        "Connection", (base.ConnectionCls,), {"response_class": Response, "_new_conn": new_socket}
+    )
+    return type("Pool", (base,), {"ConnectionCls": connection_type})
+
+
+class Wire(io.BufferedReader):
+    """The bytes of one reply. Once closed, it tells whether more had come than were read."""
+
+    def __init__(self, connection: socket.socket, min_speed: int) -> None:
+        super().__init__(PacedSocket(connection, min_speed))
+        self._connection = connection
+        self.surplus = False
+
+    def close(self) -> None:
+        if not self.closed:
+            # Whatever goes wrong here says only that nothing more can be read.
+            with suppress(Exception):
+                self.surplus = bool(self._waiting().strip())
+        super().close()
+
+    def _waiting(self) -> bytes:
+        timeout = self._connection.gettimeout()
+        self._connection.settimeout(0)
+        try:
+            return self.peek(1)
+        finally:
+            self._connection.settimeout(timeout)
