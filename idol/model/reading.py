@@ -39,6 +39,8 @@ class Reading:
     format: str = ""
     containers: tuple[str, ...] = ()
     body_bytes: int = 0
+    # Where the body was found after redirects, without the query, and what the server said of it.
+    found_at: str = ""
     etag: str = ""
     last_modified: datetime | None = None
     # The server's own clock when it sent `last_modified`.

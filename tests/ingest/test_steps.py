@@ -1,28 +1,206 @@
 import gzip
+import json
+import random
+import threading
+from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
 
+import pytest
+
+from idol.ingest import analyst, desks
+from idol.ingest.plan import plan_batches
 from idol.ingest.steps import STEPS
+from idol.ingest.tables import POSTPONED
 from idol.model.catalogue import Distribution
-from idol.steps import run_here
+from idol.scan.scan import Scan
 from idol.store.tables import READINGS
-from tests.support.ingesting import catalogue, ntriples
-from tests.support.web import WebServer
+from tests.support.ingesting import catalogue, context_over, ntriples
+from tests.support.web import WebServer, cut, redirect, reset, silence, status, trickle, wrong_length
 
 
-def test_each_distribution_gets_a_reading(make_context, store, tmp_path):
-    local = tmp_path / "l'été 1.nt"
-    local.write_bytes(ntriples(3) + b"nonsense\n")
-    with WebServer() as web:
-        packed, missing = web.put("/a.nt", gzip.compress(ntriples(5))), web.url("/missing.nt")
-        table = Distribution(url=web.url("/table.csv"), skip_reason="CSV is not RDF")
-        catalogue(store, local.as_uri(), packed, missing, table)
-        run_here(make_context(workers=2), STEPS)
-    readings = dict(store[READINGS].items())
-    assert {key: (reading.status, reading.counts.triples) for key, reading in readings.items()} == {
-        local.as_uri(): ("partial", 3),
-        packed: ("ok", 5),
-        missing: ("failed", 0),
-        table.url: ("skipped", 0),
+@pytest.fixture
+def scans(monkeypatch):
+    """The options of each scan, and with each the memory of all scans that were then open."""
+    begun, open_scans = [], {}
+
+    class Watched(Scan):
+        def __init__(self, settings, **options):
+            super().__init__(settings, **options)
+            open_scans[self] = options["memory"]
+            begun.append(options | {"all_memory": sum(open_scans.copy().values())})
+
+        def __exit__(self, *details):
+            del open_scans[self]
+            super().__exit__(*details)
+
+    monkeypatch.setattr(analyst, "Scan", Watched)
+    return begun
+
+
+def test_each_distribution_gets_a_reading_and_is_counted(ingest, store, web, tmp_path):
+    local, dirty, packed_body = tmp_path / "l'été 1.nt", ntriples(3) + b"<a> .\n", gzip.compress(ntriples(5))
+    local.write_bytes(dirty)
+    packed, missing, private = web.put("/a.nt", packed_body), web.url("/missing.nt"), web.put("/p.nt", b"")
+    table = Distribution(url=web.url("/table.csv"), skip_reason="CSV is not RDF")
+    endpoint = Distribution(url=web.url("/sparql"), failure="it would not list its graphs")
+    counters = Counter()
+    readings = ingest(
+        local.as_uri(), packed, missing, Distribution(url=private), table, endpoint, counters=counters
+    )
+    assert {key: (each.status, each.counts.triples, each.dead) for key, each in readings.items()} == {
+        local.as_uri(): ("partial", 3, False),
+        packed: ("ok", 5, False),
+        missing: ("failed", 0, True),
+        private: ("failed", 0, False),
+        table.url: ("skipped", 0, False),
+        endpoint.url: ("failed", 0, True),
     }
     assert readings[missing].reason == "HTTP 404 Not Found"
     assert store.blobs.exists(readings[packed].blob)
-    assert not web.requests("/table.csv")
+    assert {logged.path for logged in web.log} == {"/robots.txt", "/a.nt", "/missing.nt"}
+    assert +counters == {
+        "distributions_planned": 4,
+        "bytes_planned": len(dirty),
+        "distributions": 4,
+        "bytes": len(dirty) + len(packed_body),
+        "triples": 8,
+        "failed": 2,
+    }
+
+
+def test_relative_iris_resolve_against_the_final_url(ingest, web):
+    web.put("/new/a.ttl", "@prefix : <http://example.org/> . <s> :p :o .")
+    moved = web.route("/old", redirect("/new/a.ttl"))
+    plain = web.put("/b.nt", f"<{web.url('/new/s')}> <http://example.org/p> <http://example.org/o> .")
+    readings = ingest(moved, plain)
+    assert readings[moved].digest == readings[plain].digest != ""
+
+
+def test_what_the_budget_postpones_is_not_requested(ingest, store, web):
+    store[POSTPONED].put(url := web.put("/a.nt", ntriples(1)), "over the budget")
+    assert ingest(url) == {}
+    assert not web.log
+
+
+def test_robots_rules_skip_a_distribution(ingest, web):
+    web.put("/robots.txt", "User-agent: *\nDisallow: /")
+    (reading,) = ingest(web.put("/a.nt", ntriples(1)), network={"robots": "obey"}).values()
+    assert (reading.status, reading.reason, reading.dead) == ("skipped", "robots.txt disallows it", False)
+
+
+def test_under_any_faults_a_reading_is_right_or_says_why_not(ingest, web):
+    chance, body = random.Random(4), ntriples(400)
+    faults = [
+        reset,
+        cut(0),
+        cut(3000),
+        cut(7000, reset),
+        status(500),
+        status(503, headers={"Retry-After": 0}),
+    ]
+    faults += [wrong_length(-len(ntriples(400)) + len(ntriples(300))), wrong_length(77), cut(5000, silence)]
+    urls = [web.put("/sound", body), web.route("/loop", redirect("/loop"))]
+    urls += [
+        web.put("/slow", body, faults=[trickle(0.05)] * 9),
+        web.put("/stalled", body, faults=[silence] * 9),
+    ]
+    for n in range(60):
+        plan = chance.choices(faults, k=chance.choice([1, 2, 3, 9]))
+        content = gzip.compress(body, 0) if n % 3 == 0 else body
+        urls.append(web.put(f"/{n}", content, faults=plan, ranges=chance.random() < 0.5))
+    readings = ingest(*urls, workers=1, network={"timeout": 0.5, "per_host": 64})
+    sound = readings[urls[0]]
+    for reading in readings.values():
+        if reading.status == "ok":
+            assert (reading.counts, reading.digest) == (sound.counts, sound.digest)
+        else:
+            assert reading.reason
+            assert reading.counts.triples <= 400
+    statuses = Counter(reading.status for reading in readings.values())
+    assert set(statuses) == {"ok", "partial", "failed"}
+    assert statuses["ok"] >= 40
+
+
+def test_a_file_that_changes_during_its_download_is_read_anew(ingest, web):
+    url = web.put("/a.nt", ntriples(90), faults=[cut(500, lambda *_: web.put("/a.nt", ntriples(70, "new")))])
+    assert (ingest(url)[url].status, ingest(url)[url].counts.triples) == ("ok", 70)
+
+
+def test_many_hosts_are_read_at_once_within_the_memory(ingest, scans, monkeypatch):
+    """No host finishes its body until all are being asked."""
+    all_asked = threading.Barrier(40)
+
+    def wait_for_all(call):
+        call.start(200, {"Content-Length": len(ntriples(9))})
+        all_asked.wait(30)
+        call.send(ntriples(9))
+
+    with ExitStack() as servers:
+        urls = [servers.enter_context(WebServer()).route("/a.nt", wait_for_all) for _ in range(40)]
+        readings = ingest(*urls, workers=1, scan={"memory": 2**30}, network={"retries": 0})
+    assert [reading.counts.triples for reading in readings.values()] == [9] * 40
+    assert max(scan["all_memory"] for scan in scans) <= 2**30
+
+
+def test_a_host_gets_few_requests_at_once_over_all_workers(store, web):
+    def slow(call):
+        call.pause(0.05)
+        call.reply(200, ntriples(1))
+
+    catalogue(store, *(web.route(f"/{n}.nt", slow) for n in range(30)))
+    context = context_over(store, workers=5, network={"per_host": 3})
+    with ThreadPoolExecutor(5) as workers:
+        list(workers.map(lambda batch: STEPS[1].work(context, batch), plan_batches(context)))
+    assert store[READINGS].count() == 30
+    assert 1 < web.most_at_once <= 3
+
+
+@pytest.mark.parametrize("headers", [{}, {"Content-Length": None, "Connection": "close"}])
+def test_bodies_too_large_to_set_aside_are_streamed(ingest, web, monkeypatch, headers):
+    monkeypatch.setattr(desks, "READ_AHEAD", 1000)
+    urls = [web.put(f"/{n}.nt", ntriples(20_000), headers=headers) for n in range(7)]
+    readings = ingest(*urls, workers=1, network={"per_host": 7})
+    assert [reading.counts.distinct_triples for reading in readings.values()] == [20_000] * 7
+
+
+def test_only_a_file_that_is_much_of_the_work_gets_every_core(ingest, scans, tmp_path, monkeypatch):
+    monkeypatch.setattr("idol.ingest.plan.WORTH_THREADS", 0)
+    monkeypatch.setattr("os.cpu_count", lambda: 8)
+    for name, count in (("large", 50_000), ("a", 1), ("b", 1)):
+        (tmp_path / f"{name}.nt").write_bytes(ntriples(count))
+    ingest(*(file.as_uri() for file in tmp_path.glob("*.nt")), workers=2)
+    assert sorted(scan["threads"] for scan in scans) == [1, 1, 2]
+
+
+def json_ld(context):
+    return json.dumps({"@context": context, "@id": "http://example.org/s", "name": "n"})
+
+
+CONTEXT = json.dumps({"@context": {"name": "http://example.org/name"}})
+
+
+def test_a_context_is_fetched_once_for_all_its_documents(ingest, web):
+    link = '</context.jsonld>; rel="alternate"; type="application/ld+json"'
+    web.put("/context.jsonld", CONTEXT)
+    context = web.put("/vocabulary", "<html>", headers={"Link": link, "Content-Type": "text/html"})
+    urls = [web.put(f"/{n}.jsonld", json_ld(context)) for n in range(5)]
+    readings = ingest(*urls, workers=1, network={"per_host": 1})
+    assert [reading.counts.triples for reading in readings.values()] == [1] * 5
+    assert len(web.requests("/context.jsonld")) == 1
+
+
+def test_a_context_is_under_the_address_policy(ingest, web, tmp_path):
+    (local := tmp_path / "context.jsonld").write_text(CONTEXT)
+    with WebServer("127.0.0.2") as other:
+        for context in (other.put("/context.jsonld", CONTEXT), local.as_uri()):
+            (reading,) = ingest(web.put("/a.jsonld", json_ld(context))).values()
+            assert reading.status == "failed"
+            assert context in reading.reason
+            assert "refused" in reading.reason
+        assert not other.log
+
+
+def test_a_document_whose_context_was_down_is_read_again(ingest, web):
+    url = web.put("/a.jsonld", json_ld(web.put("/context", CONTEXT, faults=[status(503)])))
+    assert [ingest(url, network={"retries": 0})[url].status for _ in range(2)] == ["failed", "ok"]

@@ -1,0 +1,52 @@
+"""What stands behind a distribution: one body or several, ready to be read."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+
+from idol.fetch.body import Body, Stream
+from idol.fetch.errors import FetchError
+from idol.model.reading import Status
+from idol.read.body import Outcome, Reader, Sink
+
+
+def _nothing_missing(distinct_triples: int) -> str:
+    return ""
+
+
+@dataclass(frozen=True, kw_only=True, slots=True)
+class Delivery:
+    # Says which version this is, and whether it is `unchanged`. Its stream is not to be read.
+    head: Body
+    # At least one. Each has its own blank nodes, and is read before the next is asked for.
+    bodies: Iterator[Body]
+    # Given the distinct triples that were read: why they may not be all, or nothing.
+    shortfall: Callable[[int], str] = _nothing_missing
+
+
+def single(body: Body) -> Delivery:
+    return Delivery(head=body, bodies=iter([body]))
+
+
+def broken(url: str, error: FetchError) -> Body:
+    """Stands for a later body that could not be had, so that the reader counts the loss like any other."""
+    stream = Stream(iter(()))
+    stream.failure = error
+    return Body(stream=stream, url=url)
+
+
+def pour(delivery: Delivery, reader: Reader, sink: Sink) -> Outcome:
+    interruption = None
+    for body in delivery.bodies:
+        outcome = reader.read_body(body.stream, sink, base=body.url, hint=body.media_type)
+        if outcome.interruption and not isinstance(outcome.interruption, FetchError):
+            raise outcome.interruption
+        interruption = interruption or outcome.interruption
+    return replace(outcome, interruption=interruption)
+
+
+def with_shortfall(outcome: Outcome, shortfall: str) -> Outcome:
+    """Partial never passes for complete, nor a failure for an empty graph."""
+    if not shortfall or outcome.interruption:
+        return outcome
+    status = Status.PARTIAL if outcome.status in (Status.OK, Status.PARTIAL) else Status.FAILED
+    return replace(outcome, status=status, reason=shortfall)

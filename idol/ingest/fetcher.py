@@ -1,0 +1,155 @@
+"""From a distribution to blocks of N-Triples in any sink: a scan, a comparison, a file.
+
+with Fetcher(settings) as fetcher:
+    reader = fetcher.reader(distribution)
+    outcome = fetcher.stream(distribution, reader, sink)  # the sink mends with `reader.mend`
+"""
+
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import AbstractContextManager, ExitStack, contextmanager
+from dataclasses import replace
+
+import xxhash
+
+from idol.config.settings import Settings
+from idol.fetch.body import CHUNK_BYTES, Body, Stream
+from idol.fetch.client import Client
+from idol.fetch.errors import FetchError
+from idol.fetch.exchange import Version
+from idol.fetch.shares import Seats
+from idol.ingest.contexts import Contexts
+from idol.ingest.delivery import Delivery, broken, pour, single, with_shortfall
+from idol.ingest.dumps import GraphSorter
+from idol.ingest.spool import Spool
+from idol.model.catalogue import Access, Distribution
+from idol.read.body import Outcome, Reader, Sink
+from idol.store.backend import Blobs
+
+ACCEPT = (
+    "application/n-triples, application/n-quads, text/turtle;q=0.9, application/trig;q=0.9, "
+    "application/rdf+xml;q=0.8, text/n3;q=0.7, application/ld+json;q=0.6, */*;q=0.1"
+)
+
+
+class Fetcher:
+    """Any thread may use it. With `blobs`, a dump that the harvest downloaded is not fetched again."""
+
+    def __init__(
+        self,
+        settings: Settings,
+        *,
+        named: Iterable[str] = (),
+        blobs: Blobs | None = None,
+        hosts: Seats | None = None,
+    ) -> None:
+        self._settings = settings
+        self._blobs = blobs
+        self.client = Client(settings.network, named=named, hosts=hosts)
+        self._contexts = Contexts(self.client, settings)
+
+    def __enter__(self) -> "Fetcher":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.client.__exit__()
+
+    def reader(
+        self,
+        distribution: Distribution,
+        *,
+        threads: int = 1,
+        on_missing_context: Callable[[FetchError], object] = lambda error: None,
+    ) -> Reader:
+        def fetch_context(url: str) -> bytes:
+            try:
+                return self._contexts.get(url, distribution)
+            except FetchError as error:
+                on_missing_context(error)
+                raise
+
+        return Reader(self._settings.reading, threads=threads, fetch_document=fetch_context)
+
+    def stream(self, distribution: Distribution, reader: Reader, sink: Sink) -> Outcome:
+        """Raises FetchError if nothing can be had; a later failure is in the outcome."""
+        with ExitStack() as held:
+            delivery = held.enter_context(self.open(distribution))
+            if distribution.access is Access.DUMP_GRAPH:
+                sorter = GraphSorter(held.enter_context(Spool()), [distribution.graph])
+                whole = pour(delivery, self.reader(distribution), sorter)
+                delivery = sorter.delivery(distribution.graph, delivery.head, whole)
+            outcome = pour(delivery, reader, sink)
+            return with_shortfall(outcome, delivery.shortfall(sink.triples))
+
+    def open(
+        self, distribution: Distribution, known: Version | None = None
+    ) -> AbstractContextManager[Delivery]:
+        """For a graph of a dump, this is the whole dump."""
+        if distribution.access is Access.SPARQL_GRAPH:
+            from idol.ingest.endpoints import open_graph
+
+            return open_graph(self.client, distribution, self._settings, known)
+        if distribution.held and self._blobs:
+            return _open_held(self._blobs, distribution, known)
+        if distribution.copies:
+            return self._open_copies(distribution, known)
+        return self._open_url(distribution, known)
+
+    @contextmanager
+    def _open_url(self, distribution: Distribution, known: Version | None) -> Iterator[Delivery]:
+        with self.client.open(
+            distribution.url, trusted=distribution.trusted, accept=ACCEPT, known=known
+        ) as body:
+            yield single(body)
+
+    @contextmanager
+    def _open_copies(self, distribution: Distribution, known: Version | None) -> Iterator[Delivery]:
+        """A download is cleaned as a whole, so its first copy tells whether any has changed."""
+        first, *others = distribution.copies
+        with ExitStack() as held:
+            try:
+                body = held.enter_context(
+                    self.client.open(first, trusted=distribution.copies_trusted, known=known)
+                )
+            except FetchError as copy_error:
+                try:
+                    delivery = held.enter_context(self._open_url(distribution, known))
+                except FetchError as error:
+                    error.reword(f"its cleaned copy: {copy_error}; the original: {error}")
+                    error.passing |= copy_error.passing
+                    raise
+            else:
+                # The copy's date is that of the cleaning, and says nothing of the data.
+                head = replace(body, last_modified=None, size=None if others else body.size)
+                delivery = Delivery(
+                    head=head, bodies=self._copies(body, others, distribution.copies_trusted, held)
+                )
+            yield delivery
+
+    def _copies(self, first: Body, others: list[str], trusted: bool, held: ExitStack) -> Iterator[Body]:
+        yield first
+        for url in others:
+            held.close()
+            try:
+                yield held.enter_context(self.client.open(url, trusted=trusted))
+            except FetchError as error:
+                yield broken(url, error)
+
+
+@contextmanager
+def _open_held(blobs: Blobs, distribution: Distribution, known: Version | None) -> Iterator[Delivery]:
+    with blobs.open(distribution.held) as blob:
+
+        def chunks() -> Iterator[bytes]:
+            for start in range(0, blob.size, CHUNK_BYTES):
+                yield blob.read(start, min(CHUNK_BYTES, blob.size - start))
+
+        checksum = xxhash.xxh3_128()
+        for chunk in chunks():
+            checksum.update(chunk)
+        etag = checksum.hexdigest()
+        unchanged = known is not None and known.etag == etag
+        yield single(
+            Body(
+                stream=Stream(chunks()), url=distribution.url, size=blob.size, etag=etag, unchanged=unchanged
+            )
+        )
