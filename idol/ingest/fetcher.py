@@ -84,10 +84,6 @@ class Fetcher:
         self, distribution: Distribution, known: Version | None = None
     ) -> AbstractContextManager[Delivery]:
         """For a graph of a dump, this is the whole dump."""
-        if distribution.access is Access.SPARQL_GRAPH:
-            from idol.ingest.endpoints import open_graph
-
-            return open_graph(self.client, distribution, self._settings, known)
         if distribution.held and self._blobs:
             return _open_held(self._blobs, distribution, known)
         if distribution.copies:

@@ -1,11 +1,8 @@
 """The steps that turn the catalogue into readings."""
 
-import errno
-from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing
 from typing import Any
 
-from idol.errors import StoreError
 from idol.fetch.crowd import in_parallel, lanes
 from idol.fetch.shares import Seats
 from idol.ingest.closing import close_analysis
@@ -19,7 +16,7 @@ from idol.steps import Context, Step
 
 def _read_batch(context: Context, batch: Batch) -> None:
     share, network = batch.share, context.settings.network
-    with _fetching(context, share.hosts) as fetcher:
+    with _fetcher(context, share.hosts) as fetcher:
         at_once = min(len(lanes(share, network)), network.downloads)
         worker = Worker(context, fetcher, lanes=at_once, large=batch.large)
         with closing(in_parallel(share, worker.do, network)) as errands:
@@ -33,25 +30,15 @@ def _plan_suspects(context: Context) -> list[None]:
 
 
 def _read_suspects(context: Context, _: None) -> None:
-    with _fetching(context, Seats()) as fetcher:
+    with _fetcher(context, Seats()) as fetcher:
         worker = Worker(context, fetcher, lanes=1, large=WORTH_THREADS, alone=True)
         for errand in context.store[SUSPECTS].values():
             worker.do(errand)
 
 
-@contextmanager
-def _fetching(context: Context, hosts: Seats) -> Iterator[Fetcher]:
+def _fetcher(context: Context, hosts: Seats) -> Fetcher:
     named = [source.location for source in context.job.sources]
-    try:
-        with Fetcher(context.settings, named=named, blobs=context.store.blobs, hosts=hosts) as fetcher:
-            yield fetcher
-    except OSError as error:
-        if error.errno not in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
-            raise
-        raise StoreError(
-            f"cannot write to the store or the temporary folder: {error.strerror}. "
-            "Make room, and the same command goes on where this one stopped"
-        ) from error
+    return Fetcher(context.settings, named=named, blobs=context.store.blobs, hosts=hosts)
 
 
 STEPS: tuple[Step[Any], ...] = (

@@ -5,7 +5,6 @@ from pathlib import Path
 
 import pytest
 
-from idol.errors import StoreError
 from idol.ingest.attempts import progress
 from idol.store.files import FileBlobs
 from idol.store.tables import READINGS
@@ -87,7 +86,7 @@ def test_a_full_disk_breaks_the_run_and_fails_no_distribution(ingest, store, tmp
         patch.setattr(FileBlobs, "create", full)
         # A runner that retries tasks does so under the same id.
         for _ in range(5):
-            with pytest.raises(StoreError, match="No space left"):
+            with pytest.raises(OSError, match="No space left"):
                 ingest(*urls, run="retried")
     assert store[READINGS].count() == 0
     assert [reading.status for reading in ingest(run="retried").values()] == ["ok", "ok"]
