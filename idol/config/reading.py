@@ -16,7 +16,7 @@ class ReadingSettings:
         256 * MIB, "largest document, or part of one, that is held whole", unit="bytes", minimum=KIB
     )
     container_depth: int = setting(8, "most archives and compressions inside one another", minimum=1)
-    syntax_depth: int = setting(128, "most brackets or elements inside one another", minimum=8, maximum=200)
+    syntax_depth: int = setting(400, "most brackets or elements inside one another", minimum=8)
     expansion_ratio: int = setting(
         1000, "most bytes unpacked, or written as N-Triples, per byte fetched", minimum=1
     )

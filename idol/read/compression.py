@@ -1,14 +1,25 @@
 """Compressed streams, each of which may be several members in a row."""
 
-import bz2
 import lzma
+import re
+import sys
 from collections.abc import Callable, Iterator
-from typing import Protocol
+from typing import Any, Protocol
 
 from isal import igzip_lib
 
+from idol.read.bzip2 import bunzip2
 from idol.read.errors import Broken
 from idol.read.source import BLOCK, Source
+
+if sys.version_info >= (3, 14):
+    from compression import zstd
+else:
+    from backports import zstd
+
+_CORRUPT: Any = (EOFError, lzma.LZMAError, igzip_lib.error, zstd.ZstdError)
+# Enough for the largest presets of xz, and for `zstd --long`.
+_LARGEST_WINDOW_BITS = 31
 
 
 class Decompressor(Protocol):
@@ -23,23 +34,31 @@ class Decompressor(Protocol):
 
 def inflate(source: Source, decompressor: Decompressor, layer: str) -> Iterator[bytes]:
     """One member. The source is left just after it."""
-    drained = True
+    block = b""
     while not decompressor.eof:
-        data = source.chunk() if decompressor.needs_input else b""
-        if decompressor.needs_input and not data and drained:
+        data = _some(source) if decompressor.needs_input else b""
+        if decompressor.needs_input and not data and not block:
             source.check()
             raise Broken(f"the {layer} data is cut short")
         try:
             block = decompressor.decompress(data, BLOCK)
-        except (OSError, EOFError, lzma.LZMAError, igzip_lib.error) as error:
+        except _CORRUPT as error:
             raise Broken(f"the {layer} data is corrupt: {error}") from error
-        drained = not block
         yield block
     source.unread(decompressor.unused_data)
 
 
-def members(source: Source, layer: str, decompressor: Callable[[], Decompressor]) -> Iterator[bytes]:
+def _some(source: Source) -> bytes:
+    """Little at a time: a call that meets corruption loses all that it had decoded."""
+    chunk = source.chunk()
+    source.unread(chunk)
+    return source.read(min(len(chunk), BLOCK // 16))
+
+
+def _members(source: Source, layer: str, decompressor: Callable[[], Decompressor]) -> Iterator[bytes]:
     while _skip_padding(source):
+        if compression_of(source.peek(16)) != layer:
+            raise Broken(f"other bytes follow the {layer} data")
         yield from inflate(source, decompressor(), layer)
     source.check()
 
@@ -52,9 +71,31 @@ def _skip_padding(source: Source) -> bool:
     return False
 
 
-def gunzip(source: Source, threads: int) -> Iterator[bytes]:
-    return members(source, "gzip", lambda: igzip_lib.IgzipDecompressor(flag=igzip_lib.DECOMP_GZIP))
+def _gzip() -> Decompressor:
+    return igzip_lib.IgzipDecompressor(flag=igzip_lib.DECOMP_GZIP)
 
 
-def bunzip2(source: Source, threads: int) -> Iterator[bytes]:
-    return members(source, "bzip2", bz2.BZ2Decompressor)
+def lzma_decompressor() -> Decompressor:
+    return lzma.LZMADecompressor(memlimit=2**_LARGEST_WINDOW_BITS)
+
+
+def _zstd() -> Decompressor:
+    return zstd.ZstdDecompressor(options={zstd.DecompressionParameter.window_log_max: _LARGEST_WINDOW_BITS})
+
+
+_MAGIC = {
+    "gzip": re.compile(rb"\x1f\x8b\x08"),
+    "bzip2": re.compile(rb"BZh[1-9](?:1AY&SY|\x17rE8P\x90)"),
+    "xz": re.compile(rb"\xfd7zXZ\0"),
+    # pzstd begins with a skippable frame.
+    "zstd": re.compile(rb"\x28\xb5\x2f\xfd|[\x50-\x5f]\x2a\x4d\x18"),
+}
+_DECOMPRESSORS = {"gzip": _gzip, "xz": lzma_decompressor, "zstd": _zstd}
+
+
+def compression_of(head: bytes) -> str | None:
+    return next((layer for layer, magic in _MAGIC.items() if magic.match(head)), None)
+
+
+def decompress(source: Source, layer: str, threads: int) -> Iterator[bytes]:
+    return bunzip2(source, threads) if layer == "bzip2" else _members(source, layer, _DECOMPRESSORS[layer])

@@ -12,8 +12,16 @@ class NotRdf(IdolError):
     """A document is something else; the message says what."""
 
 
+class Unsupported(IdolError):
+    """A document is RDF in a syntax that we do not read; the message says what to do."""
+
+
 class Refused(Exception):
     """A limit is passed. Not an IdolError, so that no handler of lesser failures swallows it."""
 
     def __init__(self, settings: ReadingSettings, limit: str, what: str) -> None:
         super().__init__(f"{what} (limit reading.{limit} = {getattr(settings, limit)})")
+
+
+class Mistake(Exception):
+    """One statement is wrong. The parser that meets it counts an error and goes on."""

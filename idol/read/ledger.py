@@ -1,6 +1,7 @@
 """The account of what was lost and repaired in one distribution."""
 
 from bisect import insort
+from collections.abc import Callable
 from enum import Enum, auto
 
 from idol.config.reading import ReadingSettings
@@ -21,7 +22,9 @@ class Kind(Enum):
 class Ledger:
     def __init__(self, settings: ReadingSettings) -> None:
         self.settings = settings
-        self.body_bytes = 0
+        # The bytes that came over the wire so far, against which expansion is measured.
+        self.fetched: Callable[[], int] = int
+        self._written_bytes = 0
         self.counts = dict.fromkeys(Kind, 0)
         self._first: dict[Kind, list[tuple[int, int, str, str, str]]] = {kind: [] for kind in Kind}
 
@@ -48,6 +51,10 @@ class Ledger:
         kept = self.settings.problems_kept
         return tuple(problem for kind in Kind for problem in self.first(kind)[:kept])
 
+    def wrote(self, size: int) -> None:
+        self._written_bytes += size
+        self.check_expansion(self._written_bytes, "its size as N-Triples")
+
     def check_expansion(self, size: int, what: str) -> None:
-        if size > FREE_EXPANSION and size > self.body_bytes * self.settings.expansion_ratio:
+        if size > FREE_EXPANSION and size > self.fetched() * self.settings.expansion_ratio:
             raise Refused(self.settings, "expansion_ratio", f"{what} is out of all proportion to the body")

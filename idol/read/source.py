@@ -5,8 +5,10 @@ from collections.abc import Iterable, Iterator
 
 from idol.config.field import MIB
 from idol.errors import IdolError
+from idol.read.errors import Broken
 
 BLOCK = MIB
+_PIECE = BLOCK // 16
 
 
 class Source:
@@ -40,8 +42,18 @@ class Source:
 
     def read(self, size: int) -> bytes:
         data = self.at_least(size)
-        self.unread(data[size:])
+        # In pieces, or each small read would copy all the rest.
+        for start in reversed(range(size, len(data), _PIECE)):
+            self.unread(data[start : start + _PIECE])
         return data[:size]
+
+    def exactly(self, size: int, layer: str) -> Iterator[bytes]:
+        while size:
+            if not (data := self.read(min(size, BLOCK))):
+                self.check()
+                raise Broken(f"the {layer} data is cut short")
+            size -= len(data)
+            yield data
 
     def peek(self, size: int) -> bytes:
         data = self.at_least(size)
@@ -56,3 +68,9 @@ class Source:
         """Pass a failure on to the layer inside, whose own early end is only its consequence."""
         if self.failure:
             raise self.failure
+
+    def drain(self) -> None:
+        """Checksums come last, so a layer is sound only once it has been read to its end."""
+        for _ in self:
+            pass
+        self.check()

@@ -1,0 +1,147 @@
+"""One RDF document on its way to the scanner: what every parser writes to."""
+
+from collections import deque
+from collections.abc import Callable, Sequence
+from typing import Protocol
+
+from idol.read.errors import Mistake, Refused
+from idol.read.ledger import Kind, Ledger
+from idol.read.repairs import Repair, percent_encoded
+from idol.read.source import BLOCK
+from idol.scan.canonical import InvalidStatement, canonical_line
+from idol.scan.scan import Rejected
+
+_MOST_UNSETTLED_BLOCKS = 64
+
+
+class Sink(Protocol):
+    """The part of a scan that reading needs."""
+
+    def feed(self, data: bytes | memoryview, document: int = 0) -> None: ...
+    def drain(self) -> None: ...
+    @property
+    def triples(self) -> int: ...
+    @property
+    def quads(self) -> bool: ...
+
+
+class Document:
+    def __init__(self, ledger: Ledger, sink: Sink, *, number: int, member: str, base: str) -> None:
+        self.ledger = ledger
+        self.settings = ledger.settings
+        self.number = number
+        self.member = member
+        self.base = percent_encoded(base.encode(errors="replace"))
+        self.syntax = ""
+        # Gives the statements of a rejected line that is valid in a wider syntax.
+        self.second_opinion: Callable[[bytes, int], list[bytes]] | None = None
+        self.sink = sink
+        self._lines: list[bytes] = []
+        self._places: list[int] = []
+        self._held_bytes = 0
+        self._blank_nodes = 0
+        self._lines_fed = 0
+        # For blocks that the scanner may yet complain of: the first line, and the source line of each.
+        self._origins: deque[tuple[int, Sequence[int]]] = deque()
+
+    def error(self, message: str, line: int = 0, text: bytes = b"") -> None:
+        self.ledger.record(Kind.ERROR, message, self.number, self.member, line, text)
+
+    def repair(self, message: str, line: int = 0, text: bytes = b"") -> None:
+        """Raises a Mistake instead if repairs are off."""
+        if self.settings.strict:
+            raise Mistake(f"it needs a repair, which strict reading does not make: {message}")
+        self.ledger.record(Kind.REPAIR, message, self.number, self.member, line, text)
+
+    def try_repair(self, message: str, line: int = 0, text: bytes = b"") -> bool:
+        """Counts an error instead if repairs are off."""
+        try:
+            self.repair(message, line, text)
+        except Mistake as mistake:
+            self.error(str(mistake), line, text)
+            return False
+        return True
+
+    def check_depth(self, depth: int) -> None:
+        if depth > self.settings.syntax_depth:
+            raise Refused(self.settings, "syntax_depth", "the syntax nests too deeply")
+
+    @property
+    def too_long(self) -> str:
+        return f"a statement is too long (limit reading.statement_bytes = {self.settings.statement_bytes})"
+
+    def new_blank_node(self) -> bytes:
+        self._blank_nodes += 1
+        return b"_:idol-anonymous-%d" % self._blank_nodes
+
+    def add(self, subject: bytes, predicate: bytes, object_: bytes, line: int = 0) -> None:
+        """Does nothing if a term is lost."""
+        if subject and predicate and object_:
+            self.add_line(b"%s %s %s .\n" % (subject, predicate, object_), line)
+
+    def add_line(self, text: bytes, line: int) -> None:
+        if len(text) > self.settings.statement_bytes:
+            self.error(self.too_long, line, text)
+            return
+        self._lines.append(text)
+        self._places.append(line)
+        self._held_bytes += len(text)
+        if self._held_bytes >= BLOCK:
+            self.flush()
+
+    def write(self, block: bytes | memoryview, lines: int, first_line: int = 0) -> None:
+        """Whole lines. They are those of the source from `first_line` on, if that is given."""
+        if len(block) > self.settings.statement_bytes:
+            for index, text in enumerate(bytes(block).splitlines(keepends=True)):
+                self.add_line(text, first_line and first_line + index)
+        else:
+            self._feed(block, lines, range(first_line, first_line + lines) if first_line else ())
+
+    def flush(self) -> None:
+        lines, places = self._lines, self._places
+        self._lines, self._places, self._held_bytes = [], [], 0
+        self._feed(b"".join(lines), len(lines), places)
+
+    def finish(self) -> None:
+        self.flush()
+        self.sink.drain()
+
+    def _feed(self, block: bytes | memoryview, lines: int, places: Sequence[int]) -> None:
+        if not block:
+            return
+        if len(self._origins) >= _MOST_UNSETTLED_BLOCKS:
+            self.sink.drain()
+            self._origins.clear()
+        self._origins.append((self._lines_fed + 1, places))
+        self._lines_fed += lines
+        self.ledger.wrote(len(block))
+        self.sink.feed(block, self.number)
+
+    def mend(self, rejected: Rejected) -> bytes | None:
+        line = self._source_line(rejected.line)
+        if self.second_opinion and (statements := self.second_opinion(rejected.text, line)):
+            return b"".join(_valid(text) or self._mended(text, "", line) for text in statements)
+        return self._mended(rejected.text, rejected.reason, line)
+
+    def _mended(self, text: bytes, reason: str, line: int) -> bytes:
+        repair = Repair(text, self.base)
+        try:
+            mended = canonical_line(repair.line or text, lenient=True) or b""
+            self.repair("; ".join(repair.done) or f"kept in spite of {reason or 'a defect'}", line, text)
+        except (InvalidStatement, Mistake) as error:
+            self.error(str(error), line, text)
+            return b""
+        return mended
+
+    def _source_line(self, fed_line: int) -> int:
+        while len(self._origins) > 1 and self._origins[1][0] <= fed_line:
+            self._origins.popleft()
+        first, places = self._origins[0]
+        return places[min(fed_line - first, len(places) - 1)] if places else 0
+
+
+def _valid(text: bytes) -> bytes | None:
+    try:
+        return canonical_line(text)
+    except InvalidStatement:
+        return None

@@ -1,0 +1,81 @@
+"""Text in any encoding, and with any line ends, as the parsers want it."""
+
+import codecs
+import re
+from collections.abc import Iterator
+
+from idol.read.errors import Broken
+from idol.read.repairs import AS_LATIN_1
+from idol.read.source import Source
+
+_MARKS = {
+    codecs.BOM_UTF32_LE: "utf-32",
+    codecs.BOM_UTF32_BE: "utf-32",
+    codecs.BOM_UTF16_LE: "utf-16",
+    codecs.BOM_UTF16_BE: "utf-16",
+}
+_UNMARKED = {
+    re.compile(rb"(?:[\t-~]\0\0\0){4}"): "utf-32-le",
+    re.compile(rb"(?:\0\0\0[\t-~]){4}"): "utf-32-be",
+    re.compile(rb"(?:[\t-~]\0){6}"): "utf-16-le",
+    re.compile(rb"(?:\0[\t-~]){6}"): "utf-16-be",
+}
+_DECLARED = re.compile(rb"""\s*<\?xml[^>]*?\sencoding\s*=\s*["']([\w.:-]+)["']""")
+_PRINTABLE_ASCII = bytes(range(0x20, 0x5C))
+
+
+def as_utf_8(source: Source) -> Source:
+    """Without a byte order mark. Bytes that are wrong in a text that claims to be UTF-8 are left in."""
+    head = source.peek(256)
+    if head.startswith(codecs.BOM_UTF8):
+        source.read(len(codecs.BOM_UTF8))
+        return source
+    encoding = _wide_encoding(head) or _declared_encoding(head)
+    return Source(_transcoded(source, encoding)) if encoding else source
+
+
+def _wide_encoding(head: bytes) -> str | None:
+    marked = (encoding for mark, encoding in _MARKS.items() if head.startswith(mark))
+    unmarked = (encoding for pattern, encoding in _UNMARKED.items() if pattern.match(head))
+    return next(marked, None) or next(unmarked, None)
+
+
+def _declared_encoding(head: bytes) -> str | None:
+    if not (declared := _DECLARED.match(head)):
+        return None
+    try:
+        name = codecs.lookup(declared[1].decode()).name
+        # We could read the declaration as ASCII, so a claim to be UTF-16, say, is false.
+        is_plausible = _PRINTABLE_ASCII.decode(name) == _PRINTABLE_ASCII.decode()
+    except (LookupError, UnicodeError):
+        return None
+    is_usable = is_plausible and name not in ("utf-8", "utf-8-sig", "ascii", "idna") and "escape" not in name
+    return name if is_usable else None
+
+
+def _transcoded(source: Source, encoding: str) -> Iterator[bytes]:
+    is_wide = encoding.startswith("utf-")
+    # A lone surrogate passes as invalid UTF-8, which costs one statement a repair rather than the rest.
+    decoder = codecs.getincrementaldecoder(encoding)("surrogatepass" if is_wide else AS_LATIN_1)
+    try:
+        for chunk in source:
+            yield decoder.decode(chunk).encode(errors="surrogatepass")
+        source.check()
+        yield decoder.decode(b"", final=True).encode(errors="surrogatepass")
+    except UnicodeDecodeError as error:
+        yield error.object[: error.start].decode(error.encoding, "ignore").encode()
+        raise Broken(f"the text is not valid {encoding}: {error.reason}") from error
+
+
+def with_line_feeds(source: Source) -> Source:
+    """CRLF and CR become LF."""
+
+    def chunks() -> Iterator[bytes]:
+        after_return = False
+        for chunk in source:
+            rest = chunk.removeprefix(b"\n") if after_return else chunk
+            after_return = chunk.endswith(b"\r")
+            yield rest.replace(b"\r\n", b"\n").replace(b"\r", b"\n") if b"\r" in rest else rest
+        source.check()
+
+    return Source(chunks())

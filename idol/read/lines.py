@@ -1,0 +1,167 @@
+"""N-Triples and N-Quads go to the scanner untouched, until a line shows that the text is Turtle."""
+
+import re
+
+import numpy as np
+
+from idol.read.document import Document
+from idol.read.ledger import Kind, Ledger
+from idol.read.repairs import RESOLVED, Repair
+from idol.read.source import BLOCK, Source
+from idol.read.turtle import read_turtle
+from idol.read.turtle_recovery import CarefulTurtle
+from idol.read.window import Window
+
+# Lines that, whether valid or not, do not depend on their neighbours.
+_WHOLE_LINES = re.compile(
+    rb"(?:[ \t]*+(?:[<_][^\n]*+(?<=\.)|[<_][^\n]*\.[ \t]*+(?:#[^\n\">]*+)?|#[^\n]*+|)\r?\n)*+"
+)
+_CLOSED_LITERAL = re.compile(rb'"(?:@[\w-]+|\^\^<[^<>]*>)?\s*(?:<[^<>]*>\s*)?\.\s*\Z')
+_SMALL = BLOCK // 64
+# So many statements that are Turtle and not N-Triples are no accident.
+_ENOUGH_TURTLE = 20
+
+
+def read_lines(source: Source, document: Document, *, named_n_triples: bool) -> None:
+    _LineReader(Window(source), document, named_n_triples).read()
+
+
+class _LineReader:
+    def __init__(self, window: Window, document: Document, named_n_triples: bool) -> None:
+        self._window = window
+        self._document = document
+        self._named_n_triples = named_n_triples
+        self._careful = CarefulTurtle(window, document)
+        self._careful.line_based = True
+        self._may_be_turtle = not (named_n_triples and document.settings.strict)
+        document.syntax = "n-triples"
+        if self._may_be_turtle:
+            document.second_opinion = self._as_turtle
+
+    def read(self) -> None:
+        window, careful = self._window, self._careful
+        size = BLOCK
+        while window.has(size):
+            if self._pass_on(size):
+                size = min(2 * size, BLOCK)
+            else:
+                size = _SMALL
+                if self._read_odd_line():
+                    careful.line_based = False
+                    read_turtle(window, self._document, careful)
+            window.release()
+
+    def _pass_on(self, size: int) -> bool:
+        """The whole lines in about `size` bytes; False if an odd one stopped us."""
+        window = self._window
+        end = self._end_of_lines(size)
+        if end == window.at:
+            return False
+        data, start = window.data, window.at
+        lines = _count_if_plain(data, start, end)
+        stop = end
+        if not lines:
+            whole = _WHOLE_LINES.match(data, start, end)
+            stop = whole.end() if whole else start
+        # A long string that opens further back shows itself by an odd line, or ends on a whole one.
+        searched = start if stop < end or window.offset == 0 else max(start, end - _SMALL)
+        stop = _long_string(data, searched, stop, start) if self._may_be_turtle else stop
+        if not lines or stop < end:
+            lines = data.count(b"\n", start, stop)
+        self._document.write(memoryview(data)[start:stop], lines, window.line(start))
+        window.advance(stop, lines)
+        return stop == end
+
+    def _end_of_lines(self, size: int) -> int:
+        window = self._window
+        limit = self._document.settings.statement_bytes
+        # Reaching to the end of what is held saves copying a remnant.
+        while not (end := window.data.rfind(b"\n", window.at, window.at + 2 * size) + 1):
+            if window.complete and window.at + 2 * size >= len(window.data):
+                if window.data[window.at] not in b"<_" or len(window.data) - window.at > limit:
+                    return window.at
+                window.data += b"\n"
+                size += 1
+            elif 2 * size > limit or window.data[window.at] not in b"<_":
+                return window.at
+            else:
+                size *= 2
+                window.has(2 * size)
+        return end
+
+    def _read_odd_line(self) -> bool:
+        """Says whether the rest should be read as Turtle."""
+        window, careful = self._window, self._careful
+        if not self._may_be_turtle:
+            careful.give_up_line(window.at)
+            return False
+        statements = careful.statements
+        careful.read(1)
+        if careful.statements > statements or careful.grammar.has_context:
+            self._note_turtle()
+        return careful.grammar.has_context or careful.statements >= _ENOUGH_TURTLE
+
+    def _note_turtle(self) -> None:
+        if self._named_n_triples:
+            self._named_n_triples = False
+            self._document.repair("it is named as N-Triples but was read as Turtle")
+        if self._document.syntax == "n-triples":
+            self._document.syntax = "turtle"
+
+    def _as_turtle(self, text: bytes, line: int) -> list[bytes]:
+        """The statements of a line that is Turtle and not N-Triples."""
+        document = self._document
+        repair = Repair(text, document.base)
+        if repair.line and (self._named_n_triples or RESOLVED not in repair.done):
+            return []
+        trial = _Trial(document)
+        CarefulTurtle(Window(Source([text])), trial).read(len(text))
+        if trial.ledger.counts[Kind.ERROR] or trial.statements in ([], [text.strip() + b"\n"]):
+            return []
+        for problem in trial.ledger.first(Kind.REPAIR):
+            document.repair(problem.message, line, text)
+        if not trial.ledger.counts[Kind.REPAIR]:
+            self._note_turtle()
+        return trial.statements
+
+
+class _Trial(Document):
+    """Collects statements, and keeps its mistakes to itself."""
+
+    def __init__(self, real: Document) -> None:
+        super().__init__(Ledger(real.settings), real.sink, number=0, member="", base=real.base.decode())
+        self.statements: list[bytes] = []
+        self._real = real
+
+    def new_blank_node(self) -> bytes:
+        return self._real.new_blank_node()
+
+    def add_line(self, text: bytes, line: int) -> None:
+        self.statements.append(text)
+
+
+def _count_if_plain(data: bytes, start: int, end: int) -> int:
+    """The number of lines if each begins with a node and ends with a full stop, else 0."""
+    text = np.frombuffer(data, np.uint8, end - start, start)
+    ends = np.flatnonzero(text == ord("\n"))
+    firsts = text[np.concatenate(([0], ends[:-1] + 1))]
+    lasts = text[ends - 1]
+    if lasts[0] == ord("\r"):
+        lasts = text[np.maximum(ends - 2, 0)]
+    plain = (lasts == ord(".")) & ((firsts == ord("<")) | (firsts == ord("_")))
+    return len(ends) if plain.all() else 0
+
+
+def _long_string(data: bytes, start: int, end: int, earliest: int) -> int:
+    """The start of the first line that leaves a long string of Turtle open, or `end`."""
+    for quotes in (b'"""', b"'''"):
+        at = start
+        while (at := data.find(quotes, at, end)) >= 0:
+            line_start = max(data.rfind(b"\n", earliest, at) + 1, earliest)
+            line_end = data.find(b"\n", at)
+            line = data[line_start:line_end]
+            is_open = line.count(quotes) % 2 or b"\r" in line.rstrip()
+            if is_open and line[:1] in b"<_" and not _CLOSED_LITERAL.search(line[-1000:]):
+                end = line_start
+            at = line_end
+    return end

@@ -1,0 +1,137 @@
+"""RDFa in HTML, XHTML or SVG, through pyRdfa. The page is held whole, and nothing that it names is loaded."""
+
+import logging
+import re
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+from xml.dom import minidom
+
+import html5lib
+import rdflib
+from pyRdfa import Options, pyRdfa
+from pyRdfa.host import HostLanguage
+
+from idol.read.document import Document
+from idol.read.encoding import with_line_feeds
+from idol.read.errors import Broken, NotRdf, Refused
+from idol.read.repairs import AS_LATIN_1
+from idol.read.source import Source
+from idol.read.terms import blank, encoded, iri, literal
+from idol.read.window import Window
+from idol.read.xml_reader import Element, XmlReader
+
+_CHARSET = re.compile(rb"<meta[^<>]+charset\s*=\s*[\"']?\s*(?!utf)\w", re.IGNORECASE)
+_RDFLIB = threading.Lock()
+
+
+def read_rdfa(page: bytes, document: Document) -> None:
+    is_xml = page.lstrip().startswith((b"<?xml", b"<svg"))
+    tree = _xml_tree(page, document) if is_xml else _html_tree(page)
+    _check_depth(tree, document)
+    options = Options(embedded_rdf=False, vocab_expansion=False, vocab_cache=False)
+    is_svg = tree.documentElement.tagName == "svg"
+    options.host_language = HostLanguage.rdfa_core if is_svg else HostLanguage.html5
+    triples = _Triples()
+    try:
+        with _literals_as_written():
+            pyRdfa(options, base=document.base.decode()).graph_from_DOM(tree, triples)
+    except (Refused, RecursionError):
+        raise
+    # pyRdfa passes on whatever rdflib and urllib raise for a bad value.
+    except Exception as error:
+        raise Broken(f"the RDFa cannot be read: {error}") from error
+    if not triples.found:
+        raise NotRdf("an HTML page")
+    for terms in sorted(triples.found):
+        document.add(*terms)
+
+
+class _Triples(rdflib.Graph):
+    """Keeps spellings, since a graph would merge or refuse some terms."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.found: list[tuple[bytes, bytes, bytes]] = []
+
+    def add(self, triple: Any) -> "_Triples":
+        self.found.append((_term(triple[0]), _term(triple[1]), _term(triple[2])))
+        return self
+
+
+def _term(term: Any) -> bytes:
+    value = encoded(str(term))
+    if isinstance(term, rdflib.Literal):
+        return literal(value, encoded(term.language or ""), encoded(str(term.datatype or "")))
+    return blank(value) if isinstance(term, rdflib.BNode) else iri(value)
+
+
+@contextmanager
+def _literals_as_written() -> Iterator[None]:
+    """rdflib rewrites lexical forms and logs odd ones, unless told otherwise for the whole process."""
+    logger = logging.getLogger("rdflib.term")
+    with _RDFLIB:
+        before = rdflib.NORMALIZE_LITERALS, logger.disabled
+        rdflib.NORMALIZE_LITERALS, logger.disabled = False, True
+        try:
+            yield
+        finally:
+            rdflib.NORMALIZE_LITERALS, logger.disabled = before
+
+
+def _html_tree(page: bytes) -> Any:
+    try:
+        text: str | bytes = page.decode()
+    except UnicodeDecodeError:
+        text = page if _CHARSET.search(page, 0, 1024) else page.decode(errors=AS_LATIN_1)
+    return html5lib.parse(text, treebuilder="dom")
+
+
+def _xml_tree(page: bytes, document: Document) -> Any:
+    builder = _TreeBuilder()
+    reader = XmlReader(Window(with_line_feeds(Source([page]))), document, builder)
+    reader.read()
+    reader.finish()
+    if builder.tree.documentElement is None:
+        raise Broken("the page has no element")
+    return builder.tree
+
+
+class _TreeBuilder:
+    def __init__(self) -> None:
+        self.tree = minidom.Document()
+        self._open: list[Any] = []
+
+    def start(self, element: Element) -> None:
+        node = self.tree.createElement(_text(element.name))
+        for prefix, namespace in element.scope.items():
+            if prefix not in (b"", b"xml"):
+                node.setAttribute(f"xmlns:{_text(prefix)}", _text(namespace))
+        for attribute in element.attributes:
+            node.setAttribute(_text(attribute.name), _text(attribute.value))
+        (self._open[-1] if self._open else self.tree.documentElement or self.tree).appendChild(node)
+        self._open.append(node)
+
+    def text(self, text: bytes) -> None:
+        if self._open:
+            self._open[-1].appendChild(self.tree.createTextNode(_text(text)))
+
+    def remark(self, markup: bytes) -> None:
+        pass
+
+    def end(self, element: Element) -> None:
+        node = self._open.pop()
+        if element.spoiled and self._open:
+            self._open[-1].removeChild(node)
+
+
+def _text(text: bytes) -> str:
+    return text.decode(errors=AS_LATIN_1)
+
+
+def _check_depth(tree: Any, document: Document) -> None:
+    depth, level = 0, [tree]
+    while level := [child for node in level for child in node.childNodes]:
+        depth += 1
+        document.check_depth(depth)

@@ -1,0 +1,105 @@
+"""The repairs of terms. They work on N-Triples, which every syntax has become, and so are alike in all."""
+
+import codecs
+import re
+
+from idol.read.terms import RDF, SCHEME, XSD, resolve
+
+# Only prefixes with one meaning: `schema:` and `geo:`, for example, have two.
+WELL_KNOWN_PREFIXES = {
+    b"rdf": RDF,
+    b"xsd": XSD,
+    b"rdfs": b"http://www.w3.org/2000/01/rdf-schema#",
+    b"owl": b"http://www.w3.org/2002/07/owl#",
+    b"dc": b"http://purl.org/dc/elements/1.1/",
+    b"dct": b"http://purl.org/dc/terms/",
+    b"dcterms": b"http://purl.org/dc/terms/",
+    b"dcat": b"http://www.w3.org/ns/dcat#",
+    b"foaf": b"http://xmlns.com/foaf/0.1/",
+    b"prov": b"http://www.w3.org/ns/prov#",
+    b"skos": b"http://www.w3.org/2004/02/skos/core#",
+    b"void": b"http://rdfs.org/ns/void#",
+}
+
+# A space and a "<" more likely begin the next term than belong to this one.
+IRI = rb"<(?:[^<>\r\n]++|(?<![ \t<])<)*+>"
+_NODE = IRI + rb"|_:[^\s<>\"]*[^\s<>\".]"
+_STATEMENT = re.compile(
+    rb'\s*(%s)\s*(%s)\s*(?:(%s)|("(?:[^"\\]++|\\.)*+")\s*(?:@([^\s<.,;]*)|\^\^\s*(%s))?)\s*(%s)?\s*\.\s*(?:#.*)?'
+    % (_NODE, IRI, _NODE, IRI, _NODE),
+    re.DOTALL,
+)
+_SURROGATE_PAIR = re.compile(rb"\\\\|\\u(D[89AB][0-9A-F]{2})\\u(D[C-F][0-9A-F]{2})", re.IGNORECASE)
+_ESCAPE = re.compile(rb"\\u([0-9A-Fa-f]{4})|\\U([0-9A-Fa-f]{8})")
+_FORBIDDEN = re.compile(rb'[\x00-\x20<>"{}|^`\\]')
+_ESCAPE_OR_FORBIDDEN = re.compile(b"%s|%s" % (_ESCAPE.pattern, _FORBIDDEN.pattern))
+_LANGUAGE = re.compile(rb"[A-Za-z]+(?:-[A-Za-z0-9]+)*")
+
+
+def _as_windows_1252(error: UnicodeError) -> tuple[str, int]:
+    """The superset of Latin-1 that files in "Latin-1" are really in."""
+    assert isinstance(error, UnicodeDecodeError)
+    byte = error.object[error.start : error.start + 1]
+    return byte.decode("cp1252", "ignore") or byte.decode("latin-1"), error.start + 1
+
+
+AS_LATIN_1 = "idol-latin-1"
+codecs.register_error(AS_LATIN_1, _as_windows_1252)
+RESOLVED = "a relative IRI was resolved"
+NOT_UTF_8 = "bytes that are not UTF-8 were read as Latin-1"
+
+
+def percent_encoded(value: bytes) -> bytes:
+    return _FORBIDDEN.sub(lambda found: b"%%%02X" % found[0][0], value)
+
+
+class Repair:
+    """Of one line. `line` is None if it has not even the outline of a statement."""
+
+    def __init__(self, text: bytes, base: bytes) -> None:
+        self.done: dict[str, None] = {}
+        self._base = base
+        text = self._changed(text, text.decode(errors=AS_LATIN_1).encode(), NOT_UTF_8)
+        text = self._changed(text, _SURROGATE_PAIR.sub(_joined, text), "a surrogate pair was joined")
+        parts = _STATEMENT.fullmatch(text)
+        self.line = self._statement(parts) if parts else None
+
+    def _statement(self, parts: re.Match[bytes]) -> bytes:
+        subject, predicate, node, string, language, datatype, graph = parts.groups()
+        if language is not None:
+            string += self._language(language)
+        elif datatype:
+            string += b"^^" + self._node(datatype)
+        terms = [self._node(subject), self._node(predicate), string or self._node(node)]
+        return b" ".join([*terms, self._node(graph), b".\n"] if graph else [*terms, b".\n"])
+
+    def _node(self, term: bytes) -> bytes:
+        if not term.startswith(b"<"):
+            return term
+        value = _ESCAPE_OR_FORBIDDEN.sub(self._character, term[1:-1])
+        if not SCHEME.match(value):
+            value = self._changed(value, resolve(self._base, value), RESOLVED)
+        return b"<%s>" % value
+
+    def _character(self, found: re.Match[bytes]) -> bytes:
+        code = int(found[1] or found[2], 16) if found.lastindex else found[0][0]
+        if code > 0x7F:
+            return found[0]
+        plain = bytes([code])
+        return self._changed(plain, percent_encoded(plain), "forbidden characters in an IRI were encoded")
+
+    def _language(self, tag: bytes) -> bytes:
+        dashed = tag.replace(b"_", b"-").strip(b"-")
+        fixed = dashed if _LANGUAGE.fullmatch(dashed) else b"und"
+        return b"@" + self._changed(tag, fixed, f"a malformed language tag became {fixed.decode()}")
+
+    def _changed(self, before: bytes, after: bytes, what: str) -> bytes:
+        if after != before:
+            self.done[what] = None
+        return after
+
+
+def _joined(found: re.Match[bytes]) -> bytes:
+    if not found[1]:
+        return found[0]
+    return b"\\U%08X" % (0x10000 + ((int(found[1], 16) & 0x3FF) << 10) + (int(found[2], 16) & 0x3FF))

@@ -1,0 +1,73 @@
+"""Which reader takes a document. Those with heavy libraries are imported when first needed."""
+
+import re
+
+from idol.read.detect import HEAD_BYTES, Syntax, detect_binary, detect_text, is_named_n_triples
+from idol.read.document import Document
+from idol.read.encoding import as_utf_8, with_line_feeds
+from idol.read.errors import NotRdf, Refused, Unsupported
+from idol.read.jsonld import read_json_ld
+from idol.read.jsonld_contexts import RemoteContexts
+from idol.read.lines import read_lines
+from idol.read.rdfjson import read_rdf_json
+from idol.read.rdfxml import read_rdf_xml
+from idol.read.source import Source
+from idol.read.trix import read_trix
+
+_ONLY_RETURNS = re.compile(rb"(?=[^\n]*+\n?\Z).*?[.;,] *+\r")
+# Most pages have `property` and `rel`, for social networks and styles; these say that RDFa is meant.
+_RDFA = re.compile(rb"<[A-Za-z][^<>]*?\s(?:typeof|about|resource|vocab)\s*=")
+
+
+def read_document(
+    source: Source, document: Document, *, name: str, media_type: str, contexts: RemoteContexts
+) -> None:
+    """Raises NotRdf or Unsupported if it reads nothing, and a failure of the source once it has read all."""
+    syntax = detect_binary(source.peek(256))
+    if syntax is None:
+        source = as_utf_8(source)
+        try:
+            syntax = detect_text(source.peek(HEAD_BYTES), name, media_type)
+        except NotRdf:
+            source.check()
+            raise
+    document.syntax = syntax.value
+    match syntax:
+        case Syntax.N_TRIPLES:
+            if _ONLY_RETURNS.match(source.peek(HEAD_BYTES)):
+                source = with_line_feeds(source)
+            read_lines(source, document, named_n_triples=is_named_n_triples(name))
+        case Syntax.RDF_XML:
+            read_rdf_xml(source, document)
+        case Syntax.TRIX:
+            read_trix(source, document)
+        case Syntax.JSON_LD:
+            read_json_ld(source, document, contexts)
+        case Syntax.RDF_JSON:
+            read_rdf_json(source, document)
+        case Syntax.JELLY:
+            from idol.read.jelly import read_jelly
+
+            read_jelly(source, document)
+        case Syntax.RDFA:
+            _read_page(source, document)
+        case Syntax.HDT:
+            raise Unsupported("HDT is not read; convert it with `hdt2rdf FILE.hdt FILE.nt` of hdt-cpp")
+    source.check()
+
+
+def _read_page(source: Source, document: Document) -> None:
+    limit = document.settings.document_bytes
+    if not _RDFA.search(source.peek(4 * HEAD_BYTES)):
+        source.check()
+        raise NotRdf("an HTML page")
+    # As a tree, a page takes some twenty times its size.
+    page = source.read(limit // 8 + 1)
+    if len(page) > limit // 8:
+        raise Refused(document.settings, "document_bytes", "the page is over an eighth of the limit")
+    # The last value of a page that was cut may be only its beginning.
+    source.check()
+
+    from idol.read.rdfa import read_rdfa
+
+    read_rdfa(page, document)

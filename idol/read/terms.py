@@ -1,0 +1,80 @@
+"""RDF terms, spelled for N-Triples with their defects left in for the scanner to find."""
+
+import re
+
+RDF = b"http://www.w3.org/1999/02/22-rdf-syntax-ns#"
+XSD = b"http://www.w3.org/2001/XMLSchema#"
+TYPE, FIRST, REST, NIL = (b"<%s%s>" % (RDF, name) for name in (b"type", b"first", b"rest", b"nil"))
+
+# In place of a term whose loss has been counted; the statements that it is in are dropped.
+LOST = b""
+
+SCHEME = re.compile(rb"[A-Za-z][A-Za-z0-9+.-]*:")
+_PARTS = re.compile(rb"([A-Za-z][A-Za-z0-9+.-]*:)?(//[^/?#]*)?([^?#]*)(\?[^#]*)?(#.*)?", re.DOTALL)
+_SURROGATE = re.compile(rb"\xed[\xa0-\xbf][\x80-\xbf]")
+_ENDS_AN_IRI = re.compile(rb"[<>\\\n\r]|" + _SURROGATE.pattern)
+_PLAIN_LABEL = re.compile(rb"[A-Za-z0-9_][A-Za-z0-9_-]*")
+_NOT_IN_A_TAG = re.compile(rb"[^A-Za-z0-9-]")
+
+
+def iri(value: bytes) -> bytes:
+    return b"<%s>" % _ENDS_AN_IRI.sub(_escaped, value)
+
+
+def literal(value: bytes, language: bytes = b"", datatype: bytes = b"") -> bytes:
+    value = value.replace(b"\\", b"\\\\").replace(b'"', b'\\"').replace(b"\n", b"\\n").replace(b"\r", b"\\r")
+    value = _SURROGATE.sub(_escaped, value)
+    if language:
+        return b'"%s"@%s' % (value, _NOT_IN_A_TAG.sub(b"_", language))
+    return b'"%s"^^%s' % (value, iri(datatype)) if datatype else b'"%s"' % value
+
+
+def _escaped(found: re.Match[bytes]) -> bytes:
+    return b"\\u%04X" % ord(found[0].decode(errors="surrogatepass"))
+
+
+def blank(label: bytes) -> bytes:
+    """For syntaxes in which any string may be a label."""
+    return b"_:" + (label if _PLAIN_LABEL.fullmatch(label) else b"hex-" + label.hex().encode())
+
+
+def node(name: str) -> bytes:
+    return blank(encoded(name[2:])) if name.startswith("_:") else iri(encoded(name))
+
+
+def encoded(text: str) -> bytes:
+    return text.encode(errors="surrogatepass")
+
+
+def resolve(base: bytes, reference: bytes) -> bytes:
+    """By RFC 3986, section 5.2. urllib's differs: it drops an empty fragment and knows few schemes."""
+    if SCHEME.match(reference):
+        return reference
+    scheme, base_authority, base_path, base_query, _ = _split(base)
+    _, authority, path, query, fragment = _split(reference)
+    if not authority and not path:
+        return scheme + base_authority + base_path + (query or base_query) + fragment
+    if not authority and not path.startswith(b"/"):
+        folder = base_path[: base_path.rfind(b"/") + 1]
+        path = (b"/" if base_authority and not base_path else folder) + path
+    return scheme + (authority or base_authority) + _without_dots(path) + query + fragment
+
+
+def _split(reference: bytes) -> tuple[bytes, ...]:
+    parts = _PARTS.match(reference)
+    assert parts
+    return parts.groups(b"")
+
+
+def _without_dots(path: bytes) -> bytes:
+    segments = path.split(b"/")
+    root = 1 if path.startswith(b"/") else 0
+    kept: list[bytes] = []
+    for segment in segments:
+        if segment not in (b".", b".."):
+            kept.append(segment)
+        elif segment == b".." and len(kept) > root:
+            kept.pop()
+    if segments[-1] in (b".", b".."):
+        kept.append(b"")
+    return b"/".join(kept)

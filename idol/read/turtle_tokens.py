@@ -1,0 +1,181 @@
+"""The tokens of Turtle, TriG and N3, and the terms that they spell."""
+
+import re
+from typing import NamedTuple
+
+from idol.read.document import Document
+from idol.read.errors import Mistake
+from idol.read.repairs import IRI, WELL_KNOWN_PREFIXES
+from idol.read.terms import LOST, SCHEME, XSD, resolve
+from idol.read.window import Window
+
+_LETTER = rb"A-Za-z\x80-\xff"
+_NAME = rb"[%s0-9_-]" % _LETTER
+_LOCAL = rb"(?:[%s0-9_:-]++|%%[0-9A-Fa-f]{2}|\\[_~.!$&'()*+,;=/?#@%%-])" % _LETTER
+_PREFIX = rb"[%s]%s*+(?:\.++%s++)*+" % (_LETTER, _NAME, _NAME)
+
+# Anything at all is some token, so that reading can go on.
+_KINDS = {
+    "mark": rb"<<\(?|\)>>|>>|\{\||\|\}|[,;\[\](){}~]|\.(?![0-9])",
+    "iri": IRI,
+    "long": rb'"""(?:[^"\\]++|\\.|""?(?!"))*+"""' + rb"|'''(?:[^'\\]++|\\.|''?(?!'))*+'''",
+    "unclosed": rb'(?:"""(?:[^"\\]++|\\.|""?(?!"))*+' + rb"|'''(?:[^'\\]++|\\.|''?(?!'))*+)\\?\Z",
+    "string": rb'"(?:[^"\\\r\n]++|\\[^\r\n])*+"' + rb"|'(?:[^'\\\r\n]++|\\[^\r\n])*+'",
+    "label": rb"_:(?!-)%s++(?:\.++%s++)*+" % (_NAME, _NAME),
+    "name": rb"(?:%s)?:(?:(?!-)%s(?:\.*+%s)*+)?" % (_PREFIX, _LOCAL, _LOCAL),
+    "double": rb"[+-]?(?:[0-9]++\.?[0-9]*+|\.[0-9]++)[eE][+-]?[0-9]++",
+    "decimal": rb"[+-]?[0-9]*+\.[0-9]++",
+    "integer": rb"[+-]?[0-9]++",
+    "word": rb"[%s]%s*+|=>?|<=(?=\s)|\^\^" % (_LETTER, _NAME),
+    "at": rb"@%s*+" % _NAME,
+    "variable": rb"\?%s++" % _NAME,
+    # An IRI or a string that its line does not close.
+    "torn": rb"[<\"'][^\r\n]*+",
+    "junk": rb"[^\s,;]*[^\s,;.]",
+    "end": rb"\Z",
+}
+_TOKEN = re.compile(
+    rb"(?:\s++|#[^\r\n]*+|\xef\xbb\xbf)*+(?:%s)"
+    % b"|".join(b"(?P<%s>%s)" % (kind.encode(), pattern) for kind, pattern in _KINDS.items()),
+    re.DOTALL,
+)
+
+_GAP = re.compile(rb"(?:\s++|#[^\r\n]*+[\r\n])*+")
+_LINE_END = re.compile(rb"(?=[\r\n])")
+_LONG_STRING_ENDS = {quotes: re.compile(rb"[^\\\"']" + quotes) for quotes in (b'"""', b"'''")}
+_NEEDS_ESCAPE = re.compile(rb'\\.|["\n\r]', re.DOTALL)
+_ESCAPES = {b'"': b'\\"', b"\n": b"\\n", b"\r": b"\\r"}
+_ASCII_ESCAPE = re.compile(rb"\\(?:u|U0000)00([2-7][0-9A-Fa-f])")
+_MOST_PREFIXES = 100_000
+
+
+class Token(NamedTuple):
+    kind: str
+    text: bytes
+    # Offsets in the window: of the token, and of the space before it.
+    start: int
+    gap: int
+
+
+class Tokens:
+    def __init__(self, window: Window, document: Document) -> None:
+        self.window = window
+        self.base = document.base
+        self.prefixes: dict[bytes, bytes] = {}
+        self._document = document
+
+    def take(self) -> Token:
+        window = self.window
+        gap = window.at
+        found = window.match(_TOKEN, self._document.settings.statement_bytes)
+        if found is None:
+            return self._oversized()
+        kind = found.lastgroup or "end"
+        if window.source.failure and window.at == len(window.data) and kind != "mark":
+            # The stream broke, perhaps in the middle of this token.
+            return Token("end", b"", window.at, gap)
+        if kind == "unclosed":
+            window.at = found.start(kind)
+            window.at += len(found[kind].partition(b"\n")[0])
+        return Token(kind, found[kind], found.start(kind), gap)
+
+    def _oversized(self) -> Token:
+        """A token of kind "space" if it was only that. Earlier places in the window are void afterwards."""
+        window = self.window
+        gap = _GAP.match(window.data, window.at)
+        if gap and gap[0]:
+            window.at = gap.end()
+            return Token("space", b"", window.at, gap.start())
+        line, text = window.line(window.at), window.around(window.at)
+        self._document.error(self._document.too_long, line, text)
+        opening = window.data[window.at : window.at + 3]
+        window.at += 2
+        window.skip_to(_LONG_STRING_ENDS.get(opening, _LINE_END))
+        return Token("oversized", b"", window.at, window.at)
+
+    def take_if(self, kind: str, text: bytes | None = None) -> Token | None:
+        window = self.window
+        place = window.at
+        found = window.match(_TOKEN, self._document.settings.statement_bytes)
+        if found and found.lastgroup == kind and text in (None, found[kind]):
+            return Token(kind, found[kind], found.start(kind), place)
+        window.at = place
+        return None
+
+    def begins_line(self, token: Token) -> bool:
+        return self.window.data.find(b"\n", token.gap, token.start) >= 0
+
+    def at_margin(self, token: Token) -> bool:
+        return token.start > 0 and self.window.data[token.start - 1] == ord("\n")
+
+    def where(self, token: Token) -> tuple[int, bytes]:
+        return self.window.line(token.start), self.window.around(token.start)
+
+    def term(self, token: Token) -> bytes:
+        kind, text = token.kind, token.text
+        if kind == "iri":
+            return b"<%s>" % self.absolute(token)
+        if kind == "name":
+            return self._expanded(token)
+        if kind == "label":
+            return text
+        if kind in ("string", "long"):
+            return self._literal(token)
+        if kind in ("integer", "decimal", "double"):
+            return b'"%s"^^<%s%s>' % (text, XSD, kind.encode())
+        if text in (b"true", b"false"):
+            return b'"%s"^^<%sboolean>' % (text, XSD)
+        raise unexpected(token, "a term")
+
+    def absolute(self, token: Token) -> bytes:
+        value = token.text[1:-1]
+        return value if SCHEME.match(value) else resolve(self.base, _ASCII_ESCAPE.sub(_unescaped, value))
+
+    def declare(self, prefix: bytes, namespace: bytes) -> None:
+        if len(self.prefixes) >= _MOST_PREFIXES and prefix not in self.prefixes:
+            raise Mistake(f"more than {_MOST_PREFIXES} prefixes are declared")
+        self.prefixes[prefix] = namespace
+
+    def _expanded(self, token: Token) -> bytes:
+        prefix, _, local = token.text.partition(b":")
+        if prefix not in self.prefixes:
+            name = prefix.decode(errors="replace")
+            if prefix not in WELL_KNOWN_PREFIXES or self._document.settings.strict:
+                self._document.error(f"the prefix {name}: is not declared", *self.where(token))
+                return LOST
+            self._document.repair(f"the well-known prefix {name}: was declared", *self.where(token))
+            self.prefixes[prefix] = WELL_KNOWN_PREFIXES[prefix]
+        return b"<%s%s>" % (self.prefixes[prefix], local.replace(b"\\", b""))
+
+    def _literal(self, token: Token) -> bytes:
+        """Escapes stay as they are, for the scanner to judge."""
+        text = token.text
+        if token.kind == "long" or text.startswith(b"'"):
+            text = b'"%s"' % _NEEDS_ESCAPE.sub(_escaped, text[3:-3] if token.kind == "long" else text[1:-1])
+        if language := self.take_if("at"):
+            return text + language.text
+        if not self.take_if("word", b"^^"):
+            return text
+        name = self.take_if("name") or self.take_if("iri")
+        if not name:
+            raise Mistake("the datatype is not an IRI")
+        datatype = self.term(name)
+        return datatype and text + b"^^" + datatype
+
+
+def unexpected(token: Token, wanted: str) -> Mistake:
+    if token.kind in ("torn", "unclosed"):
+        return Mistake("an IRI is not closed" if token.text.startswith(b"<") else "a string is not closed")
+    found = "the end" if token.kind == "end" else f"`{token.text[:40].decode(errors='replace')}`"
+    return Mistake(f"expected {wanted} but found {found}")
+
+
+def _unescaped(found: re.Match[bytes]) -> bytes:
+    character = bytes([int(found[1], 16)])
+    return found[0] if character in b"<>\\" else character
+
+
+def _escaped(found: re.Match[bytes]) -> bytes:
+    if found[0] in (b"\\\n", b"\\\r"):
+        raise Mistake("a backslash ends a line in a string")
+    return _ESCAPES.get(found[0], found[0])
