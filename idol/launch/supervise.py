@@ -6,6 +6,7 @@ from dataclasses import replace
 from typing import Protocol
 
 from idol.errors import IdolError, StoreError
+from idol.ingest import attempts
 from idol.launch.process import DriverProcess
 from idol.runs.failure import marked_error
 from idol.runs.journal import Progress, read_progress
@@ -69,7 +70,8 @@ class Supervisor:
         self._order = replace(self._order, attempt=attempt)
 
     def _reached(self) -> object:
-        return self._order.attempt.finished
+        attempt = self._order.attempt
+        return attempt.finished, attempts.progress(self._store, attempt.job.id)
 
     def _describe_death(self, code: int) -> str:
         steps = self._progress().steps

@@ -26,6 +26,7 @@ class Analyse(Stage):
         "read": (*registries.BEFORE_READING, *ingest.STEPS),
         "overlap": overlap.STEPS,
         "freshness": freshness.STEPS,
+        "close": ingest.CLOSING_STEPS,
     }
 
 

@@ -17,6 +17,7 @@ _TITLES = {
     "read": "Reading",
     "overlap": "Comparing",
     "freshness": "Estimating freshness",
+    "close": "Tidying",
     "publish": "Publishing",
 }
 
