@@ -37,7 +37,9 @@ def broken(url: str, error: FetchError) -> Body:
 def pour(delivery: Delivery, reader: Reader, sink: Sink) -> Outcome:
     interruption = None
     for body in delivery.bodies:
-        outcome = reader.read_body(body.stream, sink, base=body.url, hint=body.media_type)
+        outcome = reader.read_body(
+            body.stream, sink, base=body.url, hint=body.media_type, fetched=body.fetched
+        )
         if outcome.interruption and not isinstance(outcome.interruption, FetchError):
             raise outcome.interruption
         interruption = interruption or outcome.interruption

@@ -27,6 +27,7 @@ class GraphSorter:
         }
         self._graph = b""
         self.triples = 0
+        self.quads = True
 
     def feed(self, data: bytes | memoryview, document: int = 0) -> None:
         by_graph = defaultdict(list)

@@ -50,6 +50,10 @@ class MeteredSink:
     def triples(self) -> int:
         return self._sink.triples
 
+    @property
+    def quads(self) -> bool:
+        return self._sink.quads
+
     def feed(self, data: bytes | memoryview, document: int = 0) -> None:
         self._sink.feed(data, document)
         self._catch_up()

@@ -113,7 +113,7 @@ def test_cleaned_copies_are_read_in_place_of_the_original(ingest, web):
 
 def test_a_distribution_streams_into_any_sink(web):
     class Lines(list):
-        triples = property(len)
+        triples, quads = property(len), True
 
         def feed(self, data, document=0):
             self.extend(bytes(data).splitlines())

@@ -204,3 +204,8 @@ def test_a_context_is_under_the_address_policy(ingest, web, tmp_path):
 def test_a_document_whose_context_was_down_is_read_again(ingest, web):
     url = web.put("/a.jsonld", json_ld(web.put("/context", CONTEXT, faults=[status(503)])))
     assert [ingest(url, network={"retries": 0})[url].status for _ in range(2)] == ["failed", "ok"]
+
+
+def test_a_bomb_under_a_content_encoding_meets_the_expansion_limit(ingest, web):
+    url = web.put("/a.nt", gzip.compress(ntriples(1) * 2_000_000, 3), headers={"Content-Encoding": "gzip"})
+    assert "expansion_ratio" in ingest(url, reading={"expansion_ratio": 10})[url].reason
