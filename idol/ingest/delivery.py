@@ -6,7 +6,8 @@ from dataclasses import dataclass, replace
 from idol.fetch.body import Body, Stream
 from idol.fetch.errors import FetchError
 from idol.model.reading import Status
-from idol.read.body import Outcome, Reader, Sink
+from idol.read.body import Outcome, Reader
+from idol.read.document import Sink
 
 
 def _nothing_missing(distinct_triples: int) -> str:

@@ -25,7 +25,7 @@ class GraphSorter:
         self._places: dict[bytes, dict[int, list[tuple[int, int]]]] = {
             graph.encode(): defaultdict(list) for graph in graphs
         }
-        self._graph = b""
+        self._unplaced = 0
         self.triples = 0
         self.quads = True
 
@@ -35,11 +35,10 @@ class GraphSorter:
             if not (line := line.strip()) or line.startswith(b"#"):
                 continue
             self.triples += 1
-            # A line too damaged to name its graph goes with the one before, to be reported there.
-            if (graph := _graph_of(line)) is not None:
-                self._graph = graph
-            if self._graph in self._places:
-                by_graph[self._graph].append(line)
+            if (graph := _graph_of(line)) is None:
+                self._unplaced += 1
+            elif graph in self._places:
+                by_graph[graph].append(line)
         for graph, lines in by_graph.items():
             start = self._spool.size
             self._spool.append(b"\n".join(lines) + b"\n")
@@ -50,7 +49,11 @@ class GraphSorter:
 
     def delivery(self, graph: str, dump: Body, outcome: Outcome) -> Delivery:
         """`outcome` is that of reading the whole dump. What it lost, any graph may have lost."""
-        shortfall = "" if outcome.status in (Status.OK, Status.EMPTY) else f"the dump: {outcome.reason}"
+        shortfall = ""
+        if outcome.status not in (Status.OK, Status.EMPTY):
+            shortfall = f"the dump: {outcome.reason}"
+        elif self._unplaced:
+            shortfall = f"the dump has lines too damaged to name their graph ({self._unplaced:,})"
         bodies = self._bodies(graph, dump)
         if isinstance(outcome.interruption, FetchError):
             bodies = chain(bodies, [broken(dump.url, outcome.interruption)])

@@ -22,7 +22,8 @@ from idol.ingest.delivery import Delivery, broken, pour, single, with_shortfall
 from idol.ingest.dumps import GraphSorter
 from idol.ingest.spool import Spool
 from idol.model.catalogue import Access, Distribution
-from idol.read.body import Outcome, Reader, Sink
+from idol.read.body import Outcome, Reader
+from idol.read.document import Sink
 from idol.store.backend import Blobs
 
 ACCEPT = (

@@ -65,7 +65,7 @@ DUMP = b"""\
 <http://a.test/s> <http://a.test/p> <http://b.test/> .
 <http://a.test/s> <http://a.test/p> "typed"^^<http://b.test/> .
 _:n <http://b.test/p> <http://a.test/> <http://b.test/> . # a comment
-<http://b.test/s> <http://b.test/p> "damaged
+<http://b.test/s> <http://b.test/p> "damaged <http://b.test/> .
 <http://c.test/s> <http://c.test/p> "not listed" <http://c.test/> .
 <http://a.test/s><http://a.test/p>"y"@en<http://a.test/>.
 """
@@ -89,8 +89,9 @@ def test_a_dump_is_fetched_once_for_all_its_graphs(ingest, store, web, held):
     assert [logged.status for logged in web.requests("/lov.nq.gz")] == ([] if held else [200, 304])
 
 
-def test_no_graph_of_a_cut_dump_passes_for_complete(ingest, web):
-    graphs = graphs_of(web.put("/lov.nq.gz", gzip.compress(DUMP, 0)[:-70]))
+@pytest.mark.parametrize("body", [gzip.compress(DUMP, 0)[:-70], DUMP[:-30]], ids=["archive", "line"])
+def test_no_graph_of_a_cut_dump_passes_for_complete(ingest, web, body):
+    graphs = graphs_of(web.put("/lov.nq", body))
     readings = ingest(*graphs)
     assert summary(readings, [each.key for each in graphs]) == [("partial", 1), ("partial", 1), ("failed", 0)]
 
