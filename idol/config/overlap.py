@@ -17,4 +17,10 @@ class OverlapSettings:
     crowd: int = setting(
         200, "holders of a triple above which it only pairs them with the ten largest", minimum=2
     )
+    near_duplicate: float = setting(
+        0.9, "least share of their joint ground triples that near-duplicates both hold", minimum=0, maximum=1
+    )
+    linksets: int = setting(
+        20, "largest link targets of a dataset that are broken down, into as many predicates", minimum=0
+    )
     bucket_rows: int = setting(2**21, "fingerprints in one unit of work", minimum=1)

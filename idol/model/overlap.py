@@ -12,12 +12,29 @@ class Level(StrEnum):
     SOURCE = "source"
 
 
+class Relation(StrEnum):
+    """Of one to another; the first that holds. Blank nodes must match for the first three."""
+
+    IDENTICAL = "identical"
+    CONTAINED_IN = "contained_in"
+    CONTAINS = "contains"
+    NEAR_DUPLICATE = "near_duplicate"
+    OVERLAPPING = "overlapping"
+
+    @property
+    def inverse(self) -> "Relation":
+        opposites = {Relation.CONTAINED_IN: Relation.CONTAINS, Relation.CONTAINS: Relation.CONTAINED_IN}
+        return opposites.get(self, self)
+
+
 @dataclass(frozen=True, slots=True)
 class Partner:
     key: str
     shared: int
     # The partner's own distinct ground triples.
     distinct: int
+    # Of the one whose partner this is, to it.
+    relation: Relation = Relation.OVERLAPPING
 
 
 @dataclass(frozen=True, kw_only=True, slots=True)
@@ -31,6 +48,9 @@ class Overlap:
     partners: tuple[Partner, ...] = ()
     # More partners exist than are listed.
     cut: bool = False
+    # If others are identical to it: the first key of that cluster of mirrors, and the cluster's size.
+    cluster: str = ""
+    cluster_size: int = 0
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,6 +62,8 @@ class Pair:
     shared: int
     distinct_a: int
     distinct_b: int
+    # Of a to b.
+    relation: Relation = Relation.OVERLAPPING
 
 
 @dataclass(frozen=True, kw_only=True, slots=True)

@@ -10,7 +10,7 @@ from itertools import pairwise
 import numpy as np
 from xxhash import xxh3_128
 
-from idol.overlap.index import HOLDING, SHARD_BITS, WORK_FOLDER, Holdings
+from idol.overlap.index import HOLDING, SETS_FOLDER, SHARD_BITS, WORK_FOLDER, Holdings
 from idol.overlap.roster import Roster
 from idol.scan.blob import HASH_SPACE, Part, ScanBlob
 from idol.scan.rows import Hashes, Indexes, lengths_of_runs, spread, starts_of_runs
@@ -35,6 +35,14 @@ class Bucket:
     def name(self) -> str:
         """The same for as long as the same distributions hold the same rows."""
         return f"{self.plan}-{self.piece}-of-{self.pieces}"
+
+    @property
+    def sets_blob(self) -> str:
+        return f"{SETS_FOLDER}/{self.name}"
+
+    @property
+    def tally_blob(self) -> str:
+        return f"{WORK_FOLDER}/tally-{self.name}"
 
     @property
     def hash_range(self) -> tuple[int, int]:
@@ -70,6 +78,7 @@ class Span:
 
 
 OVERLAP_BUCKETS = Table("overlap_buckets", Bucket)
+LINK_BUCKETS = Table("link_buckets", Bucket)
 
 
 def plan_buckets(

@@ -1,5 +1,6 @@
 """From sets of distributions to sets of datasets or sources."""
 
+from collections import defaultdict
 from functools import cached_property
 
 import numpy as np
@@ -25,6 +26,7 @@ class Grouping:
         self._roster = roster
         self._groups = roster.groups(level)
         self.level = level
+        self.digests = roster.digests
         self.keys = [group.key for group in self._groups]
         self.paired = np.array([group.paired for group in self._groups], bool)
         sizes = np.array([len(group.members) for group in self._groups], np.int64)
@@ -44,8 +46,16 @@ class Grouping:
     @cached_property
     def blank_parts(self) -> list[frozenset[int]]:
         """What stands for each group's triples with blank nodes."""
-        parts = [blank_part(digest) for digest in self._roster.digests]
+        parts = [blank_part(digest) for digest in self.digests]
         return [frozenset(parts[member] for member in group.members) - {0} for group in self._groups]
+
+    @cached_property
+    def by_digest(self) -> dict[str, list[int]]:
+        """The distributions with each digest."""
+        found = defaultdict(list)
+        for number, digest in enumerate(self.digests):
+            found[digest].append(number)
+        return found
 
     def members_per_group(self, sets: Sets) -> csr_array:
         """For each set of distributions and each group, how many of the set are in the group."""

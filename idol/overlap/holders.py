@@ -4,9 +4,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 
 from idol.overlap.roster import Roster
-from idol.scan._sort import sort_rows
+from idol.scan._sort import number_distinct, sort_rows
 from idol.scan.rows import ROW, Hashes, Indexes, Rows, lengths_of_runs, scramble, spread, starts_of_runs
 from idol.store.sections import SectionReader, SectionWriter
 
@@ -31,25 +32,31 @@ class Sets:
         sizes = self.sizes[chosen]
         return Sets(sizes, self.members[spread(self.starts[chosen], sizes)])
 
+    def have(self, chosen: Indexes, members: Indexes) -> NDArray[np.bool_]:
+        """Whether each chosen set has the member beside it."""
+        if not len(self.members):
+            return np.zeros(len(chosen), bool)
+        known = np.repeat(np.arange(len(self)), self.sizes) << 32 | self.members
+        asked = chosen.astype(np.int64) << 32 | members
+        return np.asarray(known.take(np.searchsorted(known, asked), mode="clip") == asked)
+
     def save(self, writer: SectionWriter, name: str, roster: Roster) -> None:
         """Of distributions, so that a run with another roster can load them."""
         present = np.bincount(self.members, minlength=len(roster.keys)) > 0
-        number_type = np.min_scalar_type(np.count_nonzero(present))
         writer.append(f"{name}.holders", roster.key_hashes[present])
-        writer.append(f"{name}.sizes", self.sizes.astype(number_type))
-        writer.append(f"{name}.members", (np.cumsum(present) - 1).astype(number_type)[self.members])
+        writer.write_narrow(f"{name}.sizes", self.sizes)
+        writer.write_narrow(f"{name}.members", (np.cumsum(present) - 1)[self.members])
 
     @classmethod
     def load(cls, sections: SectionReader, name: str, roster: Roster) -> "Sets":
         holders = roster.numbers(sections.array(f"{name}.holders", np.uint64))
-        number_type = np.min_scalar_type(len(holders))
-        sizes = sections.array(f"{name}.sizes", number_type).astype(np.int64)
-        return cls(sizes, holders[sections.array(f"{name}.members", number_type)])
+        return cls(sections.narrow(f"{name}.sizes"), holders[sections.narrow(f"{name}.members")])
 
 
 def sorted_by_hash(held: Sequence[tuple[int, Hashes]]) -> Rows:
-    """From (holder, hashes) to one row for each hash and holder, with the holder as its tag."""
+    """From (holder, hashes) to rows whose tag is the holder, and whose value is their place in `held`."""
     rows = np.zeros(sum(len(hashes) for _, hashes in held), ROW)
+    rows["value"] = np.arange(len(rows), dtype=np.uint64)
     start = 0
     for holder, hashes in held:
         rows["hash"][start : start + len(hashes)] = hashes
@@ -61,12 +68,7 @@ def sorted_by_hash(held: Sequence[tuple[int, Hashes]]) -> Rows:
 def holder_sets(rows: Rows) -> tuple[Indexes, Indexes, Sets]:
     """Of rows sorted by hash and holder: where each hash starts, the number of its set, and the sets."""
     starts = starts_of_runs(rows["hash"])
-    signatures = np.add.reduceat(scramble(rows["tag"] + np.uint64(1)), starts)
-    distinct = np.sort(signatures)
-    distinct = distinct[starts_of_runs(distinct)]
-    numbers = np.searchsorted(distinct, signatures)
-    example = np.empty(len(distinct), np.int64)
-    example[numbers] = np.arange(len(starts))
+    numbers, example = number_distinct(np.add.reduceat(scramble(rows["tag"] + np.uint64(1)), starts))
     sizes = lengths_of_runs(starts, len(rows))[example]
     return starts, numbers, Sets(sizes, rows["tag"][spread(starts[example], sizes)].astype(np.int64))
 

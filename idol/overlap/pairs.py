@@ -46,12 +46,12 @@ def write_pairs(writer: SectionWriter, name: str, claims: Rows, sets: Sets, grou
     """`claims` are in order of first and label."""
     sizes = sets.sizes[claims["tag"]]
     crowded = sizes > crowd
-    _write_by_first(writer, f"{name}.pairs", _multiply(claims.compress(~crowded), sets, groups), groups)
+    write_by_first(writer, f"{name}.pairs", _multiply(claims.compress(~crowded), sets, groups), groups)
     if crowded.any():
         kept = claims.compress(crowded)
         chosen, kept["tag"] = np.unique(kept["tag"], return_inverse=True)
         crowds = sets.select(chosen.astype(np.int64))
-        _write_by_first(writer, f"{name}.claims", iter([kept]), groups)
+        write_by_first(writer, f"{name}.claims", iter([kept]), groups)
         writer.append(f"{name}.sizes", crowds.sizes)
         writer.append(f"{name}.members", crowds.members)
 
@@ -87,10 +87,19 @@ def sum_pairs(
         for tally in with_crowds:
             with read_sections(blobs, tally) as sections:
                 claims = read_by_first(sections, f"{name}.claims", firsts)
-                for found in _complete(claims, _read_crowds(sections, name), candidates, len(grouping)):
+                for found in _complete(claims, _read_crowds(sections, name), candidates):
                     total.add(found)
     pairs = total.rows()
     return pairs.compress(pairs["value"] != 0), largest_crowd
+
+
+def largest_first(pairs: Rows, firsts: range) -> Iterator[tuple[int, Indexes, Indexes]]:
+    """For each of `firsts`: its seconds and their counts, from sorted pairs. Ties go by key."""
+    bounds = np.searchsorted(pairs["group"], np.arange(firsts.start, firsts.stop + 1)).tolist()
+    for first, (start, stop) in zip(firsts, pairwise(bounds), strict=True):
+        counts = counts_of(pairs)[start:stop]
+        order = np.argsort(-counts, kind="stable")
+        yield first, pairs["tag"][start:stop][order], counts[order]
 
 
 class _Sum:
@@ -137,17 +146,16 @@ def _nominate(claims: Rows, crowds: Sets, size_ranks: Indexes, mutual: bool) -> 
         yield make_rows(np.repeat(claims["group"][batch], partners[batch]), seconds, 0)
 
 
-def _complete(claims: Rows, crowds: Sets, candidates: Rows, groups: int) -> Iterator[Rows]:
-    memberships = np.repeat(np.arange(len(crowds)), crowds.sizes) * groups + crowds.members
+def _complete(claims: Rows, crowds: Sets, candidates: Rows) -> Iterator[Rows]:
     firsts = np.ascontiguousarray(candidates["group"])
     starts = np.searchsorted(firsts, claims["group"])
     partners = np.searchsorted(firsts, claims["group"], side="right") - starts
     for batch in _batches(partners):
         pairs = np.repeat(claims[batch], partners[batch])
         seconds = candidates["tag"][spread(starts[batch], partners[batch])]
-        asked = pairs["tag"].astype(np.int64) * groups + seconds
+        inside = crowds.have(pairs["tag"], seconds)
         pairs["tag"] = seconds
-        yield pairs.compress(memberships.take(np.searchsorted(memberships, asked), mode="clip") == asked)
+        yield pairs.compress(inside)
 
 
 def _batches(sizes: Indexes) -> Iterator[slice]:
@@ -155,7 +163,7 @@ def _batches(sizes: Indexes) -> Iterator[slice]:
     return (slice(start, stop) for start, stop in pairwise([*cuts, len(sizes)]))
 
 
-def _write_by_first(writer: SectionWriter, name: str, pieces: Iterator[Rows], groups: int) -> None:
+def write_by_first(writer: SectionWriter, name: str, pieces: Iterator[Rows], groups: int) -> None:
     per_first = np.zeros(groups + 1, np.int64)
     for rows in pieces:
         writer.append(name, rows)

@@ -3,17 +3,22 @@
 They do nothing when neither the roster nor the settings have changed since they last finished.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 from typing import Any
 
+import numpy as np
+
 from idol.model.overlap import Level
-from idol.overlap.buckets import OVERLAP_BUCKETS, Bucket, plan_buckets, shared_fqdns
+from idol.overlap.buckets import LINK_BUCKETS, OVERLAP_BUCKETS, Bucket, plan_buckets, shared_fqdns
 from idol.overlap.grouping import grouping_of
-from idol.overlap.index import SHARDS, WORK_FOLDER, build_shard, chunks, collect_chunk
+from idol.overlap.index import SETS_FOLDER, SHARDS, WORK_FOLDER, build_shard, chunks, collect_chunk
+from idol.overlap.link_sums import store_incoming_links, store_links
+from idol.overlap.link_tally import tally_links
 from idol.overlap.partners import store_overlaps, store_totals
-from idol.overlap.results import LAST_PARTNERS, OVERLAPS
+from idol.overlap.results import INCOMING_LINKS, LAST_PARTNERS, LINK_LEVELS, LINKS, OVERLAPS
 from idol.overlap.roster import Roster, load_roster, make_roster, save_roster
-from idol.overlap.tally import BASELINE, SETS_FOLDER, tally_baseline, tally_bucket, tally_name
+from idol.overlap.tally import BASELINE, tally_baseline, tally_bucket
 from idol.scan.blob import Part
 from idol.steps import Context, Step
 from idol.store.store import Table
@@ -23,93 +28,120 @@ FINISHED = Table("overlap_finished", str)
 
 _GROUPS_PER_TASK = 500
 
-
-def _inputs(context: Context, roster: Roster) -> str:
-    return f"{roster.stamp} {context.settings.overlap}"
-
-
-def _unfinished(context: Context) -> bool:
-    return context.store[FINISHED].get("inputs") is None
+# A function with all its arguments but the context.
+Task = Callable[[Context], None]
 
 
-def _tallies(context: Context) -> list[str]:
-    return [BASELINE, *map(tally_name, context.store[OVERLAP_BUCKETS].values())]
-
-
-def _plan_index(context: Context) -> Iterator[int]:
+def _plan_index(context: Context) -> Iterator[Task]:
     store = context.store
     roster = make_roster(store)
     if store[FINISHED].get("inputs") != _inputs(context, roster):
         store[FINISHED].clear()
         store[OVERLAP_BUCKETS].clear()
+        store[LINK_BUCKETS].clear()
         save_roster(store, roster)
-        yield from chunks(roster)
+        yield from (partial(_index, first) for first in chunks(roster))
 
 
-def _index(context: Context, first: int) -> None:
+def _index(first: int, context: Context) -> None:
     collect_chunk(context.store.blobs, load_roster(context.store), first)
 
 
-def _plan_shards(context: Context) -> range:
-    return range(SHARDS if _unfinished(context) else 0)
+def _plan_buckets(context: Context, roster: Roster) -> Iterator[Task]:
+    return (partial(_cut_shard, shard) for shard in range(SHARDS))
 
 
-def _cut_shard(context: Context, shard: int) -> None:
+def _cut_shard(shard: int, context: Context) -> None:
     store, settings = context.store, context.settings.overlap
     roster = load_roster(store)
     index = build_shard(store.blobs, roster, shard)
     shared = {Part.TRIPLES: shared_fqdns(index[Part.TRIPLES])}
-    buckets = plan_buckets(store.blobs, roster, shared, limit=settings.bucket_rows, method=settings.plan)
-    store[OVERLAP_BUCKETS].put_many((bucket.name, bucket) for bucket in buckets)
+    subjects, objects = index[Part.SUBJECTS], index[Part.LINKS]
+    linked = {Part.SUBJECTS: subjects[np.isin(subjects["fqdn"], objects["fqdn"])], Part.LINKS: objects}
+    for table, parts, method in ((OVERLAP_BUCKETS, shared, settings.plan), (LINK_BUCKETS, linked, "join")):
+        buckets = plan_buckets(store.blobs, roster, parts, limit=settings.bucket_rows, method=method)
+        store[table].put_many((bucket.name, bucket) for bucket in buckets)
 
 
-def _plan_comparisons(context: Context) -> Iterator[Bucket | None]:
-    if _unfinished(context):
-        yield from sorted(context.store[OVERLAP_BUCKETS].values(), key=lambda bucket: -bucket.rows)
-        yield None
+def _plan_tallies(context: Context, roster: Roster) -> Iterator[Task]:
+    for table, tally in ((LINK_BUCKETS, tally_links), (OVERLAP_BUCKETS, tally_bucket)):
+        for bucket in sorted(context.store[table].values(), key=lambda bucket: -bucket.rows):
+            yield partial(tally, bucket)
+    yield tally_baseline
 
 
-def _compare(context: Context, bucket: Bucket | None) -> None:
+def _plan_sums(context: Context, roster: Roster) -> Iterator[Task]:
+    store_totals(context.store, [BASELINE, *_tallies(context, OVERLAP_BUCKETS)])
+    for level in LINK_LEVELS:
+        context.store[LINKS[level]].clear()
+        yield from (partial(_sum_links, level, firsts) for firsts in _ranges(roster, level))
+    for level in Level:
+        context.store[OVERLAPS[level]].clear()
+        context.store[LAST_PARTNERS[level]].clear()
+        yield from (partial(_sum_overlap, level, firsts) for firsts in _ranges(roster, level))
+
+
+def _sum_overlap(level: Level, firsts: range, context: Context) -> None:
+    grouping = grouping_of(load_roster(context.store), level)
+    store_overlaps(context, [BASELINE, *_tallies(context, OVERLAP_BUCKETS)], grouping, firsts)
+
+
+def _sum_links(level: Level, firsts: range, context: Context) -> None:
+    store_links(
+        context, _tallies(context, LINK_BUCKETS), grouping_of(load_roster(context.store), level), firsts
+    )
+
+
+def _plan_incoming(context: Context, roster: Roster) -> Iterator[Task]:
+    for level in LINK_LEVELS:
+        context.store[INCOMING_LINKS[level]].clear()
+        yield from (partial(_sum_incoming, level, targets) for targets in _ranges(roster, level))
+
+
+def _sum_incoming(level: Level, targets: range, context: Context) -> None:
     roster = load_roster(context.store)
-    if bucket is None:
-        tally_baseline(context, roster)
-    else:
-        tally_bucket(context, roster, bucket)
+    store_incoming_links(context, grouping_of(roster, level), targets, _ranges(roster, level))
 
 
-def _plan_sums(context: Context) -> Iterator[tuple[Level, int, int]]:
-    if _unfinished(context):
-        store_totals(context.store, _tallies(context))
-        for level in Level:
-            context.store[OVERLAPS[level]].clear()
-            context.store[LAST_PARTNERS[level]].clear()
-            groups = len(load_roster(context.store).groups(level))
-            for start in range(0, groups, _GROUPS_PER_TASK):
-                yield level, start, min(start + _GROUPS_PER_TASK, groups)
-
-
-def _sum(context: Context, task: tuple[Level, int, int]) -> None:
-    level, start, stop = task
-    grouping = grouping_of(load_roster(context.store), Level(level))
-    store_overlaps(context, _tallies(context), grouping, range(start, stop))
-
-
-def _plan_tidying(context: Context) -> list[str]:
+def _plan_tidying(context: Context) -> Iterator[Task]:
     context.store[FINISHED].put("inputs", _inputs(context, load_roster(context.store)))
-    return [WORK_FOLDER, SETS_FOLDER]
+    return (partial(_tidy, folder) for folder in (WORK_FOLDER, SETS_FOLDER))
 
 
-def _tidy(context: Context, folder: str) -> None:
+def _tidy(folder: str, context: Context) -> None:
     store = context.store
-    bucket_names = store[OVERLAP_BUCKETS].keys()
-    in_use = {f"{SETS_FOLDER}/{name}" for name in bucket_names}
+    in_use = {
+        bucket.sets_blob for table in (OVERLAP_BUCKETS, LINK_BUCKETS) for bucket in store[table].values()
+    }
     store.blobs.delete([name for name in store.blobs.names(folder) if name not in in_use])
 
 
+def _inputs(context: Context, roster: Roster) -> str:
+    return f"{roster.stamp} {context.settings.overlap}"
+
+
+def _tallies(context: Context, buckets: Table[Bucket]) -> list[str]:
+    return [bucket.tally_blob for bucket in context.store[buckets].values()]
+
+
+def _ranges(roster: Roster, level: Level) -> list[range]:
+    groups = range(len(roster.groups(level)))
+    return [groups[start : start + _GROUPS_PER_TASK] for start in groups[::_GROUPS_PER_TASK]]
+
+
+def _unless_finished(plan: Callable[[Context, Roster], Iterable[Task]], context: Context) -> Iterable[Task]:
+    return () if context.store[FINISHED].get("inputs") else plan(context, load_roster(context.store))
+
+
+def _do(context: Context, task: Task) -> None:
+    task(context)
+
+
 STEPS: list[Step[Any]] = [
-    Step("Index FQDNs", _plan_index, _index),
-    Step("Cut buckets", _plan_shards, _cut_shard),
-    Step("Compare", _plan_comparisons, _compare),
-    Step("Add up overlap", _plan_sums, _sum),
-    Step("Tidy overlap", _plan_tidying, _tidy),
+    Step("index FQDNs", _plan_index, _do),
+    Step("cut buckets", partial(_unless_finished, _plan_buckets), _do),
+    Step("match triples and links", partial(_unless_finished, _plan_tallies), _do),
+    Step("add up pairs", partial(_unless_finished, _plan_sums), _do),
+    Step("add up incoming links", partial(_unless_finished, _plan_incoming), _do),
+    Step("tidy up", _plan_tidying, _do),
 ]

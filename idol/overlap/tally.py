@@ -15,41 +15,37 @@ from idol.overlap.grouping import Grouping, as_matrix, grouping_of
 from idol.overlap.holders import Sets
 from idol.overlap.index import WORK_FOLDER
 from idol.overlap.pairs import make_rows, write_pairs
-from idol.overlap.roster import Roster
+from idol.overlap.per_group import write_per_group
+from idol.overlap.roster import Roster, load_roster
 from idol.scan.rows import Indexes
 from idol.steps import Context
 from idol.store.backend import Blobs
 from idol.store.sections import SectionWriter, read_sections, write_sections
 from idol.store.store import Store
 
-SETS_FOLDER = "overlap/sets"
 BASELINE = f"{WORK_FOLDER}/tally-baseline"
-OWN_COUNTS = np.dtype([("group", "<i8"), ("distinct", "<i8"), ("unique", "<i8")])
 
 
-def tally_name(bucket: Bucket) -> str:
-    return f"{WORK_FOLDER}/tally-{bucket.name}"
-
-
-def tally_baseline(context: Context, roster: Roster) -> None:
+def tally_baseline(context: Context) -> None:
+    roster = load_roster(context.store)
     everyone = np.arange(len(roster.keys))
     counts = np.array(roster.ground_triples, np.int64)
     _write_tally(context, roster, BASELINE, Sets(np.ones_like(everyone), everyone), counts)
 
 
-def tally_bucket(context: Context, roster: Roster, bucket: Bucket) -> None:
-    blobs = context.store.blobs
-    if not blobs.exists(f"{SETS_FOLDER}/{bucket.name}"):
+def tally_bucket(bucket: Bucket, context: Context) -> None:
+    blobs, roster = context.store.blobs, load_roster(context.store)
+    if not blobs.exists(bucket.sets_blob):
         sets, counts = Comparison(blobs, roster, bucket).shared_triples(context.settings.overlap.plan)
-        with write_sections(blobs, f"{SETS_FOLDER}/{bucket.name}") as writer:
+        with write_sections(blobs, bucket.sets_blob) as writer:
             sets.save(writer, "sets", roster)
-            writer.append("counts", counts.astype(np.uint32))
+            writer.write_narrow("counts", counts)
         context.count("buckets_compared", 1)
     sets, counts = _load(blobs, roster, bucket)
     shared = as_matrix(sets, len(roster.keys)).T @ counts
     holders = np.flatnonzero(shared)
     with_taken_back = Sets(np.append(sets.sizes, np.ones_like(holders)), np.append(sets.members, holders))
-    _write_tally(context, roster, tally_name(bucket), with_taken_back, np.append(counts, -shared[holders]))
+    _write_tally(context, roster, bucket.tally_blob, with_taken_back, np.append(counts, -shared[holders]))
 
 
 def shared_triples(store: Store, roster: Roster) -> Iterator[tuple[Sets, Indexes]]:
@@ -58,8 +54,8 @@ def shared_triples(store: Store, roster: Roster) -> Iterator[tuple[Sets, Indexes
 
 
 def _load(blobs: Blobs, roster: Roster, bucket: Bucket) -> tuple[Sets, Indexes]:
-    with read_sections(blobs, f"{SETS_FOLDER}/{bucket.name}") as sections:
-        return Sets.load(sections, "sets", roster), sections.array("counts", np.uint32).astype(np.int64)
+    with read_sections(blobs, bucket.sets_blob) as sections:
+        return Sets.load(sections, "sets", roster), sections.narrow("counts")
 
 
 def _write_tally(context: Context, roster: Roster, name: str, sets: Sets, counts: Indexes) -> None:
@@ -72,12 +68,9 @@ def _write_tally(context: Context, roster: Roster, name: str, sets: Sets, counts
 def _write_level(writer: SectionWriter, grouping: Grouping, sets: Sets, counts: Indexes, crowd: int) -> None:
     inside = grouping.members_per_group(sets)
     owners = np.repeat(np.arange(len(sets)), np.diff(inside.indptr))
-    own = np.zeros(len(grouping), OWN_COUNTS)
-    own["group"] = np.arange(len(grouping))
-    own["distinct"] = _sum_by(inside.indices, counts[owners], len(grouping))
-    all_inside = inside.data == sets.sizes[owners]
-    own["unique"] = _sum_by(inside.indices[all_inside], counts[owners[all_inside]], len(grouping))
-    writer.append(f"{grouping.level}.own", own[(own["distinct"] != 0) | (own["unique"] != 0)])
+    own = counts[owners]
+    unique = own * (inside.data == sets.sizes[owners])
+    write_per_group(writer, f"{grouping.level}.own", inside.indices, own, unique)
 
     groups = grouping.paired_groups(inside)
     several = np.flatnonzero(groups.sizes > 1)
@@ -87,9 +80,3 @@ def _write_level(writer: SectionWriter, grouping: Grouping, sets: Sets, counts: 
         firsts = np.repeat(np.arange(len(grouping)), np.diff(by_group.indptr))
         claims = make_rows(firsts, by_group.indices, counts[by_group.indices])
         write_pairs(writer, grouping.level, claims, groups, len(grouping), crowd)
-
-
-def _sum_by(groups: Indexes, counts: Indexes, length: int) -> Indexes:
-    sums = np.zeros(length, np.int64)
-    np.add.at(sums, groups, counts)
-    return sums

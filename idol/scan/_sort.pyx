@@ -55,6 +55,28 @@ def first_not_before(const Row[::1] rows, const uint32_t[::1] ranks, uint32_t gr
     return low
 
 
+def number_distinct(const uint64_t[::1] hashes):
+    """A number for each hash, equal for equal ones, and for each number the index of its first hash."""
+    numbers_array, firsts_array = np.empty((2, hashes.shape[0]), np.int64)
+    cdef int64_t[::1] numbers = numbers_array, firsts = firsts_array
+    cdef uint64_t slot, mask = (2ULL << bit_length(hashes.shape[0])) - 1
+    # One more than the number; only the slots in use are ever touched, so few hashes stay in the cache.
+    cdef uint32_t[::1] slots = np.zeros(mask + 1, np.uint32)
+    cdef uint64_t[::1] distinct = np.empty(hashes.shape[0], np.uint64)
+    cdef Py_ssize_t i, count = 0
+    with nogil:
+        for i in range(hashes.shape[0]):
+            slot = hashes[i] & mask
+            while slots[slot] and distinct[slots[slot] - 1] != hashes[i]:
+                slot = slot + 1 & mask
+            if not slots[slot]:
+                distinct[count], firsts[count] = hashes[i], i
+                count += 1
+                slots[slot] = count
+            numbers[i] = slots[slot] - 1
+    return numbers_array, firsts_array[:count]
+
+
 cdef inline uint64_t key_of(const Row* row, bint by_tag) noexcept nogil:
     return row.tag if by_tag else row.hash
 

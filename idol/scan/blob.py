@@ -12,6 +12,7 @@ from math import isqrt
 
 import numpy as np
 from numpy.typing import NDArray
+from xxhash import xxh3_64_intdigest
 
 from idol.model.statistics import Partitions
 from idol.scan.filters import SLICE, Filter, Slices
@@ -34,6 +35,10 @@ class Part(StrEnum):
     # The hashes of the IRIs that may be links, each with a predicate's number and a bundle: the
     # checksum (high half) and the count (low half) of the triples with that predicate and object.
     LINKS = "links"
+
+
+def predicate_hashes(predicates: list[str]) -> Hashes:
+    return np.array([xxh3_64_intdigest(predicate.encode()) for predicate in predicates], np.uint64)
 
 
 def predicate_number_type(predicates: int) -> np.dtype[np.unsignedinteger]:

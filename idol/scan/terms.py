@@ -4,9 +4,15 @@ from collections import Counter
 from dataclasses import dataclass
 
 import numpy as np
-from xxhash import xxh3_64_intdigest
 
-from idol.scan.blob import Part, Segments, predicate_number_type, segments_of, write_directory
+from idol.scan.blob import (
+    Part,
+    Segments,
+    predicate_hashes,
+    predicate_number_type,
+    segments_of,
+    write_directory,
+)
 from idol.scan.rows import ROLE_BITS, Group, Hashes, Role, Rows, lengths_of_runs, scramble, starts_of_runs
 from idol.scan.sorter import Sorter, Window
 from idol.scan.threads import Threads
@@ -30,9 +36,7 @@ class TermPass:
     def __init__(self, vocabulary: Vocabulary, terms: Sorter, predicates: list[str]) -> None:
         self._terms = terms
         self._fqdn_keys = vocabulary.keys()
-        self._predicate_hashes = np.array(
-            [xxh3_64_intdigest(name.encode()) for name in predicates], np.uint64
-        )
+        self._predicate_hashes = predicate_hashes(predicates)
         self.counts: Counter[str] = Counter()
 
     def run(self, writer: SectionWriter, threads: Threads, *, window_rows: int) -> None:

@@ -33,6 +33,11 @@ class SectionWriter:
     def append(self, section: str, values: NDArray[Any]) -> None:
         self._write(section, np.ascontiguousarray(values).view(np.uint8).data)
 
+    def write_narrow(self, section: str, numbers: NDArray[np.int64]) -> None:
+        """Numbers that are not negative, each in as few bytes as the largest needs."""
+        narrow = np.min_scalar_type(numbers.max(initial=0))
+        self.append(f"{section}.{narrow.itemsize}", numbers.astype(narrow))
+
     def write_json(self, section: str, value: object) -> None:
         self._write(section, msgspec.json.encode(value))
 
@@ -69,6 +74,10 @@ class SectionReader:
         return np.frombuffer(
             self._section(section, start * size, None if stop is None else stop * size), dtype
         )
+
+    def narrow(self, section: str) -> NDArray[np.int64]:
+        width = next((width for width in (1, 2, 4) if f"{section}.{width}" in self._pieces), 8)
+        return self.array(f"{section}.{width}", f"<u{width}").astype(np.int64)
 
     def json(self, section: str, value_type: type[T]) -> T:
         return msgspec.json.decode(self._section(section, 0, None), type=value_type)

@@ -1,0 +1,34 @@
+"""Two counts for each group, which the buckets' tallies add up to."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from idol.scan.rows import Indexes
+from idol.store.backend import Blobs
+from idol.store.sections import SectionWriter, read_sections
+
+
+def sum_by(groups: Indexes, counts: Indexes, length: int = 0) -> Indexes:
+    # Sums in a bucket are far below 2**53, so floats hold them exactly.
+    return np.bincount(groups, counts, length).astype(np.int64)
+
+
+def write_per_group(
+    writer: SectionWriter, name: str, groups: Indexes, first: Indexes, second: Indexes
+) -> None:
+    """A group may come many times."""
+    sums = np.stack([sum_by(groups, first), sum_by(groups, second)], axis=1)
+    present = np.flatnonzero(sums.any(axis=1))
+    writer.append(name, np.column_stack([present, sums[present]]).ravel())
+
+
+def sum_per_group(
+    blobs: Blobs, tallies: Sequence[str], name: str, groups: int
+) -> tuple[list[int], list[int]]:
+    sums = np.zeros((groups, 2), np.int64)
+    for tally in tallies:
+        with read_sections(blobs, tally) as sections:
+            rows = sections.array(name, np.int64).reshape(-1, 3)
+        sums[rows[:, 0]] += rows[:, 1:]
+    return sums[:, 0].tolist(), sums[:, 1].tolist()
