@@ -1,0 +1,1 @@
+"""One module for each server, which is found by its name."""
