@@ -1,0 +1,133 @@
+"""The nine estimators of Neumaier and Umbrich's table II, and ours.
+
+A name begins with the evidence that it uses: comparison, age or push. Looks may be unevenly spaced.
+"""
+
+import math
+import re
+from collections.abc import Callable, Iterable
+from datetime import datetime
+from functools import partial
+
+import numpy as np
+
+from idol.config.freshness import estimator_name
+from idol.freshness.forecasts import Empirical, Exponential, Forecast, Markov, Smoothed
+from idol.freshness.history import Days, History
+
+# Gives None when the history is too short for it.
+Estimator = Callable[[History], Forecast | None]
+
+# Changes that make a history; two dates only make a rate.
+ENOUGH_CHANGES = 3
+_SECOND = 1 / 86400
+
+
+def forecast(
+    changes: Iterable[datetime], *, looks: Iterable[datetime] = (), estimator: str = "auto"
+) -> Forecast | None:
+    """The wait for a resource's next change, or None if these times are too few to tell.
+
+    `looks` are the times at which it was sampled, for the comparison and age estimators: daily if not given.
+    """
+    return estimate(History.of(changes, looks), estimator)[1]
+
+
+def estimate(history: History, name: str = "auto", *, every: float = 1.0) -> tuple[str, Forecast | None]:
+    """The estimator used, and its forecast. One that needs looks and has none looks `every` so many days."""
+    name = estimator_name(name)
+    if name == "auto":
+        name = "Smoothed" if len(history.changes) >= ENOUGH_CHANGES else "P_ChoNaive"
+    if name.startswith(("C_", "A_")) and len(history.looks) < 2:
+        history = history.sampled(every)
+        if len(history.looks) < 2:
+            return name, None
+    if order := re.fullmatch(r"C_UmbMarkov(\d+)", name):
+        return name, _markov(history, int(order[1]))
+    return name, _ESTIMATORS[name](history)
+
+
+def _from_intervals(kind: Callable[[Days], Forecast], times: Days) -> Forecast | None:
+    return kind(np.diff(times)) if len(times) > 1 else None
+
+
+def _push_empirical(history: History) -> Forecast | None:
+    return _from_intervals(Empirical, history.changes)
+
+
+def _push_naive(history: History) -> Forecast | None:
+    return _from_intervals(lambda intervals: Exponential(1 / float(intervals.mean())), history.changes)
+
+
+def _smoothed(history: History) -> Forecast | None:
+    return _from_intervals(Smoothed, history.changes)
+
+
+def _comparison_empirical(history: History) -> Forecast | None:
+    return _from_intervals(Empirical, history.looks[np.r_[True, history.differed()]])
+
+
+def _comparison_naive(history: History) -> Forecast:
+    return Exponential(float(history.differed().sum() / (history.looks[-1] - history.looks[0])))
+
+
+def _comparison_improved(history: History) -> Forecast:
+    """The most likely rate, had half an average gap more been quiet.
+
+    For even gaps that is equation 3, -log((n - X + 0.5) / (n + 0.5)) for each gap.
+    """
+    gaps, differed = np.diff(history.looks), history.differed()
+    busy, quiet = gaps[differed], float(gaps[~differed].sum() + gaps.mean() / 2)
+    low, high = 0.0, len(busy) / quiet
+    while high - low > high * 1e-10:
+        rate = (low + high) / 2
+        slope = (busy * np.exp(-rate * busy) / -np.expm1(-rate * busy)).sum() - quiet
+        low, high = (rate, high) if slope > 0 else (low, rate)
+    return Exponential(high)
+
+
+def _markov(history: History, order: int) -> Forecast:
+    """A step is the usual gap between looks. A longer gap is several steps, and its change is in the last."""
+    gaps = np.diff(history.looks)
+    # By time rather than by count, so that a burst of looks does not set the step.
+    ordered = np.sort(gaps)
+    typical = ordered[np.searchsorted(ordered.cumsum(), ordered.sum() / 10)]
+    step = float(max(np.median(gaps), typical))
+    ends = np.maximum(np.rint((history.looks[1:] - history.looks[0]) / step).astype(int), 1)
+    changed = np.zeros(ends[-1], bool)
+    changed[ends[history.differed()] - 1] = True
+    return Markov(changed.tolist(), step, order)
+
+
+def _age_empirical(history: History) -> Forecast | None:
+    return _from_intervals(Empirical, history.last_modified())
+
+
+def _age_poisson(history: History, *, improved: bool) -> Forecast:
+    """Each look adds the time for which the resource is known to have been quiet since the look before."""
+    differed, quiet = history.differed(), np.diff(history.looks)
+    quiet[differed] = history.looks[1:][differed] - history.changes[history.known()[1:][differed] - 1]
+    changes = int(differed.sum())
+    count = _unbiased(changes, len(differed)) if improved else changes
+    return Exponential(count / max(float(quiet.sum()), _SECOND))
+
+
+def _unbiased(changes: int, looks: int) -> float:
+    """Equation 4, with its limits where no look, or every look, found a change."""
+    if changes in (0, looks):
+        return max(changes - 1, 0)
+    return changes - 1 - changes / (looks * math.log1p(-changes / looks))
+
+
+_ESTIMATORS: dict[str, Estimator] = {
+    "Smoothed": _smoothed,
+    "C_EmpDist": _comparison_empirical,
+    "C_ChoNaive": _comparison_naive,
+    "C_ChoImpr": _comparison_improved,
+    "C_UmbMarkov": partial(_markov, order=1),
+    "A_EmpDist": _age_empirical,
+    "A_ChoNaive": partial(_age_poisson, improved=False),
+    "A_ChoImpr": partial(_age_poisson, improved=True),
+    "P_EmpDist": _push_empirical,
+    "P_ChoNaive": _push_naive,
+}

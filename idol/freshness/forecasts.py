@@ -1,0 +1,142 @@
+"""Distributions of the wait from one change to the next."""
+
+import math
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from idol.freshness.history import SLACK, Days
+
+
+class Forecast(ABC):
+    """Answers both questions about the next change. Times are days after the last one."""
+
+    def next_change(self, confidence: float) -> float:
+        """The days within which it comes with this confidence; infinite if that is never reached."""
+        if not 0 < confidence < 1:
+            raise ValueError(f"a confidence lies between 0 and 1, unlike {confidence}")
+        return self._quantile(confidence)
+
+    def probability(self, days: float) -> float:
+        """The chance that it comes within so many days."""
+        return self._cumulative(days) if days > 0 else 0.0
+
+    @abstractmethod
+    def _quantile(self, confidence: float) -> float: ...
+
+    @abstractmethod
+    def _cumulative(self, days: float) -> float: ...
+
+
+@dataclass(frozen=True)
+class Exponential(Forecast):
+    """The wait in a Poisson process."""
+
+    rate: float
+
+    def _quantile(self, confidence: float) -> float:
+        return -math.log1p(-confidence) / self.rate if self.rate else math.inf
+
+    def _cumulative(self, days: float) -> float:
+        return -math.expm1(-self.rate * days)
+
+
+@dataclass(frozen=True, eq=False)
+class Empirical(Forecast):
+    intervals: Days
+
+    def _quantile(self, confidence: float) -> float:
+        rank = max(math.ceil(confidence * len(self.intervals) - SLACK), 1)
+        return float(np.sort(self.intervals)[rank - 1])
+
+    def _cumulative(self, days: float) -> float:
+        return float(np.mean(self.intervals <= days))
+
+
+@dataclass(frozen=True, slots=True)
+class Smoothing:
+    """The defaults are the choice of scripts/validate-estimator."""
+
+    # The n-th latest interval weighs n to the power of minus this.
+    decay: float = 0.25
+    # Of the kernels, in log days, for one interval of an erratic resource.
+    width: float = 0.8
+    # Kernels in log days lean to long waits; this many widths are taken off.
+    shift: float = 0.15
+
+
+class Smoothed(Forecast):
+    """The empirical distribution with a logistic kernel on the logarithm of each interval.
+
+    Recent intervals weigh more, since projects speed up and slow down. The kernels reach past the
+    longest interval yet seen, and narrow as a history grows or proves regular.
+    """
+
+    def __init__(self, intervals: Days, smoothing: Smoothing | None = None) -> None:
+        smoothing = smoothing or Smoothing()
+        count = len(intervals)
+        weights = np.arange(count, 0, -1.0) ** -smoothing.decay
+        self._weights = weights / weights.sum()
+        mean = self._weights @ intervals
+        variation = math.sqrt(self._weights @ (intervals / mean - 1) ** 2)
+        self._width = smoothing.width * min(math.hypot(variation, 1 / count), 1) / math.sqrt(count)
+        self._centres = np.log(intervals) - smoothing.shift * self._width
+
+    def _quantile(self, confidence: float) -> float:
+        # The quantile of a mixture lies between those of its parts.
+        offset = self._width * math.log(confidence / (1 - confidence))
+        low, high = self._centres.min() + offset, self._centres.max() + offset
+        while high - low > 1e-7:
+            middle = (low + high) / 2
+            low, high = (middle, high) if self._below(middle) < confidence else (low, middle)
+        return math.exp(high)
+
+    def _cumulative(self, days: float) -> float:
+        return min(max(self._below(math.log(days)), 0.0), 1.0)
+
+    def _below(self, log_days: float) -> float:
+        return float(1 + self._weights @ np.tanh((log_days - self._centres) / (2 * self._width))) / 2
+
+
+class Markov(Forecast):
+    """A chain over steps of `step` days that each held a change or not, remembering `order` of them."""
+
+    def __init__(self, changed: Sequence[bool], step: float, order: int = 1) -> None:
+        self._states = bytes(map(bool, changed))
+        self._step = step
+        # The chance of each further quiet step after the last change. The last of them holds for ever.
+        past = self._states.rstrip(b"\0") or self._states
+        order = min(order, len(self._states))
+        self._quiet = [1 - self.chance_after((past + bytes(n))[-order:]) for n in range(order + 1)]
+
+    def chance_after(self, recent: Sequence[int]) -> float:
+        """P(1 | recent). A state that was never left gives way to its longest ending that was."""
+        for start in range(len(recent) + 1):
+            context = bytes(recent[start:])
+            quiet, changed = (self._occurrences(context + state) for state in (b"\0", b"\1"))
+            if quiet or changed:
+                return changed / (quiet + changed)
+        return 0.0
+
+    def _occurrences(self, states: bytes) -> int:
+        count, at = 0, -1
+        while (at := self._states.find(states, at + 1)) >= 0:
+            count += 1
+        return count
+
+    def _quantile(self, confidence: float) -> float:
+        allowed = (1 - confidence) * (1 + SLACK)
+        quiet = 1.0
+        for steps, chance in enumerate(self._quiet, 1):
+            quiet *= chance
+            if quiet <= allowed:
+                return steps * self._step
+        if self._quiet[-1] == 1:
+            return math.inf
+        return (len(self._quiet) + math.ceil(math.log(allowed / quiet, self._quiet[-1]))) * self._step
+
+    def _cumulative(self, days: float) -> float:
+        steps = math.floor(min(days / self._step + SLACK, 2**53))
+        return 1 - math.prod(self._quiet[:steps]) * self._quiet[-1] ** max(steps - len(self._quiet), 0)
