@@ -1,35 +1,95 @@
-"""The freshness of one distribution, by the first evidence that exists."""
+"""The freshness of one distribution, by the first evidence that exists, and when to look again."""
 
 import math
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from datetime import datetime
+from itertools import pairwise
 
+from idol.config.freshness import FreshnessSettings
 from idol.freshness.dates import days_between
-from idol.freshness.evidence import Evidence
+from idol.freshness.estimators import ENOUGH_CHANGES, estimate
+from idol.freshness.evidence import Witness
+from idol.freshness.history import History
+from idol.freshness.schedule import current_rate, next_check
+from idol.freshness.survey import Case
 from idol.model.history import Basis, Freshness
 
-# Changes that make a history.
-ENOUGH_CHANGES = 3
+# A month of 31 days does not make a monthly resource late.
+_GRACE = 1.05
+_KINDS = {"age": {Witness.REGISTRY, Witness.LAST_MODIFIED}, "comparison": {Witness.ETAG, Witness.CONTENT}}
 
 
-def assess(evidence: Evidence, period: float | None, now: datetime) -> Freshness:
-    """`period` is the declared one. A single date gives no value yet: see `with_rate`."""
-    if not evidence.dates:
-        return Freshness()
-    dated = Freshness(last_change=min(evidence.dates[-1], now))
-    if len(evidence.changes) >= ENOUGH_CHANGES:
-        return with_rate(dated, Basis.HISTORY, _rate(evidence.changes), now)
+def assess(case: Case, settings: FreshnessSettings) -> Freshness:
+    """A single date gives no value yet: that takes the portal's rate and `with_rate`."""
+    changes, dates, period = case.evidence.changes, case.evidence.dates, case.listed.period
+    last_change = min(dates[-1], case.now) if dates else None
+    result = Freshness(
+        last_change=last_change,
+        overdue=days_between(last_change, case.now) > period * _GRACE if last_change and period else None,
+        evidence=tuple(_kinds(case)),
+        known_changes=len(changes),
+        days_between_changes=_mean_gap(changes),
+        dynamic=_is_dynamic(case),
+        next_check=case.checked and next_check(case.checked, check_rate(case), settings),
+    )
+    if last_change is None:
+        return result
+    if len(changes) >= ENOUGH_CHANGES:
+        name, forecast = estimate(History.of(changes, _looks(case)), settings.estimator)
+        if forecast:
+            value = 1 - forecast.probability(days_between(last_change, case.now))
+            rate = (len(changes) - 1) / days_between(changes[0], changes[-1])
+            return replace(result, value=value, basis=Basis.HISTORY, changes_per_day=rate, estimator=name)
     if period:
-        return with_rate(dated, Basis.DECLARED, 1 / period, now)
-    if len(evidence.dates) >= 2:
-        return with_rate(dated, Basis.TIMESTAMPS, _rate(evidence.dates), now)
-    return dated
+        return with_rate(result, Basis.DECLARED, 1 / period, case.now)
+    if gap := _mean_gap(dates):
+        return with_rate(result, Basis.TIMESTAMPS, 1 / gap, case.now)
+    return result
 
 
 def with_rate(dated: Freshness, basis: Basis, rate: float, now: datetime) -> Freshness:
     """The chance that a Poisson process has been quiet since the last change."""
     value = math.exp(-rate * days_between(dated.last_change or now, now))
-    return Freshness(value=value, basis=basis, last_change=dated.last_change, changes_per_day=rate)
+    return replace(dated, value=value, basis=basis, changes_per_day=rate, estimator="Poisson")
 
 
-def _rate(times: tuple[datetime, ...]) -> float:
-    return (len(times) - 1) / days_between(times[0], times[-1])
+def check_rate(case: Case) -> float:
+    """The changes a day that the schedule expects. Unlike freshness, it learns from quiet time."""
+    times = case.evidence.changes or case.evidence.dates
+    if not times or times[0] > case.log[0].time:
+        # Nothing dates the first version, so the first look stands in.
+        times = (case.log[0].time, *times)
+    checked = case.checked or case.now
+    gap = case.listed.period or (_mean_gap(case.evidence.dates) if len(times) < 2 else None)
+    return current_rate([days_between(checked, time) for time in times], 0, gap)
+
+
+def _mean_gap(times: Sequence[datetime]) -> float | None:
+    return days_between(times[0], times[-1]) / (len(times) - 1) if len(times) > 1 else None
+
+
+def _kinds(case: Case) -> Iterator[str]:
+    if case.listed.versions:
+        yield "push"
+    yield from (kind for kind, witnesses in _KINDS.items() if witnesses & case.evidence.witnesses)
+
+
+def _is_dynamic(case: Case) -> bool | None:
+    if case.evidence.sightings or len(case.listed.versions) > 1:
+        return True
+    telling = [
+        look for look in case.log if look.digest or look.etag or look.last_modified or look.registry_modified
+    ]
+    return False if len(telling) > 1 else None
+
+
+def _looks(case: Case) -> Iterator[datetime]:
+    """None for a version list. Looks that the log has dropped are taken to have been evenly spaced."""
+    if case.listed.versions:
+        return
+    answered = any(look.answered for look in case.log)
+    for before, look in pairwise([case.log[0], *case.log]):
+        if look.answered or not answered:
+            count = max(look.number - before.number, 1)
+            yield from (look.time - (look.time - before.time) * n / count for n in range(count))

@@ -42,10 +42,14 @@ class Evidence:
     sightings: tuple[Sighting, ...] = ()
     # Those, and the other dates that the registry or the server gave.
     dates: tuple[datetime, ...] = ()
+    # What told of anything, and whether a date was passed over as false.
+    witnesses: frozenset[Witness] = frozenset()
+    distrusted: bool = False
 
 
 def gather(listed: Listed, log: Sequence[Observation]) -> Evidence:
-    first_dates, sightings = _follow(_without_false_dates(log))
+    believed = _without_false_dates(log)
+    first_dates, sightings = _follow(believed)
     if listed.versions:
         # A version list is complete as far as it goes, and what comes just after it is its last entry again.
         last = listed.versions[-1]
@@ -56,7 +60,13 @@ def gather(listed: Listed, log: Sequence[Observation]) -> Evidence:
     if len(listed.versions) < 2:
         others += first_dates
     changes = sorted(set(changes))
-    return Evidence(changes=tuple(changes), sightings=tuple(sightings), dates=_distinct(changes, others))
+    return Evidence(
+        changes=tuple(changes),
+        sightings=tuple(sightings),
+        dates=_distinct(changes, others),
+        witnesses=frozenset(witness for look in believed for witness, _ in _testimony(look)),
+        distrusted=listed.distrusted or any(look.stamped for look in log) or believed != list(log),
+    )
 
 
 def _beyond(

@@ -3,9 +3,11 @@
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
+from itertools import chain
 
 from idol.freshness.dates import trusted
 from idol.freshness.frequency import declared_period
+from idol.freshness.results import IMPORTED
 from idol.model.catalogue import Dataset, Distribution, Listing
 from idol.model.keys import CHILD, child_key
 from idol.store.store import Store
@@ -21,6 +23,10 @@ class Listed:
     versions: tuple[datetime, ...] = ()
     # Days between updates, as declared.
     period: float | None = None
+    # A listing has a modification date of its own, and one has a date that cannot be trusted.
+    dated: bool = False
+    distrusted: bool = False
+    uploaded: bool = False
 
 
 def portals_of(distribution: Distribution) -> list[str]:
@@ -30,12 +36,14 @@ def portals_of(distribution: Distribution) -> list[str]:
 
 def read_listed(store: Store, distributions: Sequence[Distribution], now: datetime) -> dict[str, Listed]:
     listings = store[LISTINGS].get_many(key for each in distributions for key in each.listings)
+    imported = store[IMPORTED].get_many(each.key for each in distributions)
     datasets = _with_ancestors(store, {key for each in distributions for key in each.datasets})
     return {
         each.key: _combine(
             [listings[key] for key in each.listings if key in listings],
             [datasets[key] for key in each.datasets if key in datasets],
             datasets,
+            imported.get(each.key, ()),
             now,
         )
         for each in distributions
@@ -51,7 +59,11 @@ def _with_ancestors(store: Store, keys: set[str]) -> dict[str, Dataset]:
 
 
 def _combine(
-    listings: list[Listing], datasets: list[Dataset], ancestors: Mapping[str, Dataset], now: datetime
+    listings: list[Listing],
+    datasets: list[Dataset],
+    ancestors: Mapping[str, Dataset],
+    imported: Sequence[datetime],
+    now: datetime,
 ) -> Listed:
     def believed(dates: Iterable[datetime | None]) -> list[datetime]:
         return [date for date in dates if date and trusted(date, now)]
@@ -63,8 +75,11 @@ def _combine(
     return Listed(
         issued=min(issued, default=None),
         modified=max(modified, default=None),
-        versions=tuple(sorted(set(believed(time for each in listings for time in each.versions)))),
+        versions=tuple(sorted(set(believed(chain(imported, *(each.versions for each in listings)))))),
         period=min(filter(None, periods), default=None),
+        dated=any(trusted(each.modified, now) for each in listings),
+        distrusted=any(each.modified and not trusted(each.modified, now) for each in listings),
+        uploaded=any(each.uploaded for each in listings),
     )
 
 

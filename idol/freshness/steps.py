@@ -1,7 +1,6 @@
-"""Record what the run saw, and estimate the freshness of every catalogued distribution."""
+"""Record what the run saw, estimate the freshness of every distribution, and sum up portals and sources."""
 
-import math
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from datetime import datetime
@@ -10,96 +9,162 @@ from typing import Any
 
 from idol.freshness import observations
 from idol.freshness.assess import assess, with_rate
+from idol.freshness.dates import time_key
 from idol.freshness.evidence import gather
-from idol.freshness.listed import Listed, portals_of, read_listed
-from idol.model.catalogue import Distribution
+from idol.freshness.listed import Listed, portals_of
+from idol.freshness.observations import Log
+from idol.freshness.portals import SCALE, portal_from, tally_evidence, tally_freshness
+from idol.freshness.results import DYNAMICS, PORTALS
+from idol.freshness.sources import Happenings, dynamics_of, news
+from idol.freshness.survey import BATCH, Case, survey
+from idol.freshness.versions import record_versions
 from idol.model.history import Basis, Freshness, Observation
 from idol.model.keys import KeyRange, child_key
-from idol.model.reading import Reading
 from idol.steps import Context, Step
-from idol.store.store import Table
-from idol.store.tables import DISTRIBUTIONS, FRESHNESS, READINGS
+from idol.store.store import Store, Table
+from idol.store.tables import DISTRIBUTIONS, FRESHNESS, REPOSITORIES
 
-_TASK_SIZE = 2000
+# One absurd declaration must not set the rate of a whole portal.
+_CENTURY = 36525
 
-# Children of a repository's key, one for each task: how many of its resources have a rate of their own,
-# and the sum of their days between changes.
-_PORTAL_PERIODS = Table("portal_periods", tuple[int, float])
+# Children of a source's name: the as-of times of the runs that observed it.
+_RUNS = Table("source_runs", datetime)
+# What each task of this run counted, as children of a repository's key or of a source's name.
+_EVIDENCE_PARTS = Table("portal_evidence_parts", dict[str, int])
+_FRESHNESS_PARTS = Table("portal_freshness_parts", dict[str, int])
+_SOURCE_PARTS = Table("source_parts", Happenings)
 
 
 def _plan_observing(context: Context) -> Iterable[KeyRange]:
-    context.store[_PORTAL_PERIODS].clear()
+    tables: tuple[Table[Any], ...] = (_EVIDENCE_PARTS, _FRESHNESS_PARTS, _SOURCE_PARTS, PORTALS, DYNAMICS)
+    for table in tables:
+        context.store[table].clear()
     return _plan_ranges(context)
 
 
 def _plan_ranges(context: Context) -> Iterable[KeyRange]:
-    return context.store[DISTRIBUTIONS].ranges(_TASK_SIZE)
+    return context.store[DISTRIBUTIONS].ranges(BATCH)
+
+
+def _plan_sources(context: Context) -> list[str]:
+    return sorted({repository.source for repository in context.store[REPOSITORIES].values()})
 
 
 def _observe(context: Context, keys: KeyRange) -> None:
     store, now = context.store, context.job.as_of
-    distributions = list(store[DISTRIBUTIONS].values(keys))
-    listed = read_listed(store, distributions, now)
-    readings = store[READINGS].get_many(listed)
-    logs = observations.read_logs(store, keys)
-    looks = {each.key: _look(each, listed[each.key], readings.get(each.key), now) for each in distributions}
-    observations.record(store, logs, looks)
+    cases, departed = survey(store, keys, now)
+    sources = _plan_sources(context)
+    by_key = {case.distribution.key: case for case in cases}
+    farewells = _farewells(departed, sources, now)
+    observations.record(store, departed, farewells)
+    observations.record(
+        store,
+        {key: case.stored_log for key, case in by_key.items()},
+        {key: case.look for key, case in by_key.items()},
+    )
+    record_versions(store, {key: c.reading for key, c in by_key.items() if c.reading and c.look.digest}, now)
+
+    previous_runs = {source: max(_earlier_runs(store, source, now), default=now) for source in sources}
     results = {
-        key: assess(gather(listed[key], observations.as_of(logs.get(key, []), look)), listed[key].period, now)
-        for key, look in looks.items()
+        key: replace(assess(case, context.settings.freshness), news=_latest_news(case, previous_runs))
+        for key, case in by_key.items()
     }
     store[FRESHNESS].put_many(results.items())
-    store[_PORTAL_PERIODS].put_many(
-        (child_key(portal, keys.start), (len(days), math.fsum(days)))
-        for portal, days in _periods_by_portal(distributions, results).items()
+    _put_parts(store, _EVIDENCE_PARTS, keys, _evidence_by_portal(cases, results))
+    departed |= {key: observations.as_of(departed[key], look) for key, look in farewells.items()}
+    _put_parts(store, _SOURCE_PARTS, keys, _happenings_by_source(cases, departed.values()))
+
+
+def _farewells(departed: Mapping[str, Log], sources: list[str], now: datetime) -> dict[str, Observation]:
+    """A source that is not part of this run has removed nothing."""
+    return {
+        key: Observation(time=now, sources=tuple(name for name in log[-1].sources if name not in sources))
+        for key, log in departed.items()
+        if any(name in sources for name in log[-1].sources)
+    }
+
+
+def _earlier_runs(store: Store, source: str, now: datetime) -> list[datetime]:
+    return [time for time in store[_RUNS].values(KeyRange.children_of(source)) if time < now]
+
+
+def _latest_news(case: Case, previous_runs: Mapping[str, datetime]) -> str:
+    kinds = (
+        kind
+        for source, kind, time in news(case.log, case.evidence)
+        if kind != "removed" and time > previous_runs.get(source, time)
     )
+    return min(kinds, default="")
 
 
-def _look(distribution: Distribution, listed: Listed, reading: Reading | None, now: datetime) -> Observation:
-    look = Observation(time=now, sources=distribution.sources, registry_modified=listed.modified)
-    if reading is None or reading.checked_at != now or not reading.accessible:
-        return look
-    look = replace(look, answered=True)
-    if reading.recipe:
-        look = replace(look, digest=reading.digest, recipe=reading.recipe)
-    if distribution.graph:
-        # The headers are those of the endpoint or dump that holds it.
-        return look
-    return observations.with_answer(
-        look, last_modified=reading.last_modified, server_date=reading.server_date, etag=reading.etag
-    )
+def _evidence_by_portal(cases: list[Case], results: Mapping[str, Freshness]) -> dict[str, Counter[str]]:
+    tallies = tally_evidence(cases)
+    for case in cases:
+        if rate := results[case.distribution.key].changes_per_day:
+            for portal in portals_of(case.distribution):
+                tallies[portal].update(rated=1, gaps=max(round(SCALE * min(1 / rate, _CENTURY)), 1))
+    return tallies
 
 
-def _periods_by_portal(
-    distributions: list[Distribution], results: Mapping[str, Freshness]
-) -> dict[str, list[float]]:
-    periods = defaultdict(list)
-    for distribution in distributions:
-        if rate := results[distribution.key].changes_per_day:
-            for portal in portals_of(distribution):
-                periods[portal].append(1 / rate)
-    return periods
+def _happenings_by_source(cases: list[Case], departed: Iterable[Log]) -> dict[str, Happenings]:
+    found: defaultdict[str, Happenings] = defaultdict(Happenings)
+    for case in cases:
+        for source in case.distribution.sources:
+            found[source].add_dates(case.listed, case.evidence)
+    logs = [(case.log, case.evidence) for case in cases] + [(log, gather(Listed(), log)) for log in departed]
+    for log, evidence in logs:
+        for source, kind, time in news(log, evidence):
+            found[source].add_news(kind, time)
+    return found
+
+
+def _put_parts(store: Store, table: Table[Any], keys: KeyRange, parts: Mapping[str, object]) -> None:
+    store[table].put_many((child_key(owner, keys.start), part) for owner, part in parts.items())
+
+
+def _sum(store: Store, portal: str, *tables: Table[dict[str, int]]) -> Counter[str]:
+    total = Counter[str]()
+    for table in tables:
+        for part in store[table].values(KeyRange.children_of(portal)):
+            total.update(part)
+    return total
 
 
 def _borrow_portal_rates(context: Context, keys: KeyRange) -> None:
+    """A portal's rate is one change in the mean time between those of its resources that have a rate."""
     store = context.store
-
-    @cache
-    def periods(portal: str) -> list[tuple[int, float]]:
-        return list(store[_PORTAL_PERIODS].values(KeyRange.children_of(portal)))
-
+    evidence_of = cache(lambda portal: _sum(store, portal, _EVIDENCE_PARTS))
     distributions = dict(store[DISTRIBUTIONS].items(keys))
+    tallies: defaultdict[str, Counter[str]] = defaultdict(Counter)
     borrowed = []
     for key, result in store[FRESHNESS].get_many(distributions).items():
+        portals = portals_of(distributions[key])
         if result.last_change and not result.basis:
-            parts = [part for portal in portals_of(distributions[key]) for part in periods(portal)]
-            if parts:
-                rate = sum(count for count, _ in parts) / math.fsum(days for _, days in parts)
-                borrowed.append((key, with_rate(result, Basis.PORTAL, rate, context.job.as_of)))
+            rated, gaps = (sum(evidence_of(portal)[name] for portal in portals) for name in ("rated", "gaps"))
+            if rated:
+                result = with_rate(result, Basis.PORTAL, rated * SCALE / gaps, context.job.as_of)
+                borrowed.append((key, result))
+        for portal in portals:
+            tallies[portal].update(tally_freshness(result, context.settings.freshness.stale_below))
     store[FRESHNESS].put_many(borrowed)
+    _put_parts(store, _FRESHNESS_PARTS, keys, tallies)
+
+
+def _sum_up_source(context: Context, source: str) -> None:
+    store, now = context.store, context.job.as_of
+    children = KeyRange.children_of(source)
+    store[PORTALS].put_many(
+        (portal, portal_from(_sum(store, portal, _EVIDENCE_PARTS, _FRESHNESS_PARTS)))
+        for portal, _ in store[REPOSITORIES].items(children)
+    )
+    if all(time < now for time in store[_RUNS].values(children)):
+        store[_RUNS].put(child_key(source, time_key(now)), now)
+    runs = [*_earlier_runs(store, source, now), now]
+    store[DYNAMICS].put(source, dynamics_of(store[_SOURCE_PARTS].values(children), runs))
 
 
 STEPS: tuple[Step[Any], ...] = (
     Step("observe changes", _plan_observing, _observe),
     Step("estimate freshness", _plan_ranges, _borrow_portal_rates),
+    Step("model change", _plan_sources, _sum_up_source),
 )

@@ -44,3 +44,31 @@ class Freshness:
     basis: Basis = Basis.UNKNOWN
     last_change: datetime | None = None
     changes_per_day: float | None = None
+    estimator: str = ""
+    # None unless a frequency is declared and there is a date to hold it against.
+    overdue: bool | None = None
+    # "push", "age" and "comparison", as far as it has them.
+    evidence: tuple[str, ...] = ()
+    known_changes: int = 0
+    days_between_changes: float | None = None
+    # None until it has changed, or two looks could be compared.
+    dynamic: bool | None = None
+    # "added" or "updated" since the run before.
+    news: str = ""
+    next_check: datetime | None = None
+
+
+@dataclass(frozen=True, kw_only=True, slots=True)
+class Change:
+    """The difference between two versions of a distribution."""
+
+    # Of the run that found it.
+    time: datetime
+    days_since_previous: float
+    # Ground triples: in all, and (added, removed) for the predicates with the most.
+    added: int
+    removed: int
+    predicates: dict[str, tuple[int, int]]
+    edit_distance: float
+    similarity_to_previous: float
+    similarity_to_first: float

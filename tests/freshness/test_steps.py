@@ -4,6 +4,7 @@ from datetime import UTC, datetime
 import pytest
 
 from idol.freshness import steps
+from idol.freshness.results import DYNAMICS, PORTALS, Activity, Portal
 from idol.store.tables import OBSERVATIONS
 from tests.support.histories import day
 
@@ -30,7 +31,7 @@ def test_the_first_evidence_that_exists_sets_the_rate(portal):
 
 
 def test_the_portal_rate_spans_tasks_and_forgets_earlier_catalogues(portal, monkeypatch):
-    monkeypatch.setattr(steps, "_TASK_SIZE", 1)
+    monkeypatch.setattr(steps, "BATCH", 1)
     for name, gap in (("a", 10), ("b", 30), ("c", 80)):
         portal.list(name, issued=day(0), modified=day(gap))
     portal.list("z", issued=day(0))
@@ -108,3 +109,83 @@ def test_the_log_of_an_unchanging_resource_counts_runs_without_growing(portal, s
         portal.run(on)
     log = list(store[OBSERVATIONS].values())
     assert [(each.time, each.number) for each in log] == [(day(0), 1), (day(8), 9), (day(9), 10)]
+
+
+def test_a_declared_frequency_also_says_what_is_overdue(portal):
+    versions = (day(0), day(40), day(69))
+    for name, frequency in (("late", "weekly"), ("in time", "monthly"), ("undeclared", "irregular")):
+        portal.list(name, versions=versions, dataset={"frequency": frequency})
+    portal.run(100)
+    assert [portal[name].overdue for name in ("late", "in time", "undeclared")] == [True, False, None]
+    assert (portal["late"].estimator, portal["late"].evidence) == ("Smoothed", ("push",))
+
+
+def test_a_chosen_estimator_sees_every_look_though_the_log_is_thinned(portal):
+    portal.list("a")
+    for on, digest in enumerate("aaaaaaaabbbbbbcddd"):
+        portal.serve("a", on, digest=digest)
+        portal.run(on, estimator="C_ChoImpr")
+    assert portal["a"].estimator == "C_ChoImpr"
+    assert portal["a"].value == pytest.approx(((17 - 3 + 0.5) / 17.5) ** 2)
+
+
+def test_portals_count_their_hosting_and_evidence(portal, store, monkeypatch):
+    monkeypatch.setattr(steps, "BATCH", 2)
+    portal.list("own", issued=day(0), modified=day(50))
+    portal.list("own", dataset={"id": "again"})
+    portal.list("https://files.portal.example/a", modified=day(999))
+    portal.list("https://cloud.example/a", uploaded=True, modified=day(100), dataset={"frequency": "daily"})
+    portal.list("https://notportal.example/a")
+    portal.serve("https://notportal.example/a", 100, last_modified=day(100), server_date=day(100), etag="x")
+    portal.run(100)
+    assert list(store[PORTALS].values()) == [
+        Portal(
+            resources=4,
+            local=3,
+            declared_frequencies=1,
+            registry_dates=2,
+            answered=1,
+            comparable=1,
+            distrusted_dates=2,
+            undated=2,
+            freshness_known=2,
+            stale=1,
+            freshness=pytest.approx((math.exp(-1) + 1) / 2),
+        )
+    ]
+
+
+def test_runs_reveal_a_planted_chain(portal, store):
+    portal.list("steady")
+    portal.list("restless")
+    for on in range(37):
+        if on % 3 == 1:
+            portal.list(f"new {on}")
+        if on % 3 == 2:
+            portal.unlist(f"new {on - 1}")
+        portal.serve("steady", on, digest="same")
+        portal.serve("restless", on, digest=str((on + 1) // 3))
+        portal.run(on)
+        if on == 1:
+            assert [portal[name].news for name in ("steady", "new 1")] == ["", "added"]
+        if on == 2:
+            assert [portal[name].news for name in ("steady", "restless")] == ["", "updated"]
+    dynamics = store[DYNAMICS].get("portal")
+    assert dynamics.activity[:3] == (
+        Activity(day(1), 1, 0, 0),
+        Activity(day(2), 0, 1, 1),
+        Activity(day(3), 0, 0, 0),
+    )
+    assert dynamics.chain.limiting == pytest.approx(dict.fromkeys(("000", "011", "100"), 1 / 3), abs=1e-6)
+    assert dynamics.chain.tests["independent"].rejected
+    assert (portal["steady"].dynamic, portal["restless"].dynamic) == (False, True)
+    assert dynamics.changes.events == 0, "the times of our own runs are no rhythm of the source"
+
+
+def test_a_sources_rhythm_comes_from_its_dates(portal, store, monkeypatch):
+    monkeypatch.setattr(steps, "BATCH", 50)
+    for n in range(140):
+        portal.list(str(n), issued=day(n // 10 * 7 + 9.5 / 24), modified=day(n // 10 * 7 + 4 + 17.5 / 24))
+    portal.run(200)
+    dynamics = store[DYNAMICS].get("portal")
+    assert (dynamics.creations.week.rates[9], dynamics.changes.week.rates[4 * 24 + 17]) == (10, 10)

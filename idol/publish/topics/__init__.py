@@ -4,6 +4,7 @@ from idol.publish.tables import DATASETS_CSV, DISTRIBUTIONS_CSV
 from idol.publish.topics import (
     catalogue,
     freshness,
+    freshness_dynamics,
     overlap,
     overview,
     partitions,
@@ -23,6 +24,7 @@ TOPICS = (
     partitions.TOPIC,
     quality.TOPIC,
     freshness.TOPIC,
+    freshness_dynamics.TOPIC,
     provenance.TOPIC,
 )
 

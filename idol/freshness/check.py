@@ -1,0 +1,84 @@
+"""Sample the age of catalogued resources, RDF or not, without downloading them."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from enum import StrEnum
+
+from idol.fetch.body import Body
+from idol.fetch.errors import FetchError
+from idol.freshness import observations
+from idol.freshness.assess import check_rate
+from idol.freshness.evidence import Witness
+from idol.freshness.probes import probe_all
+from idol.freshness.schedule import next_check
+from idol.freshness.survey import BATCH, Case, survey
+from idol.model.catalogue import Access
+from idol.steps import Context
+from idol.store.tables import DISTRIBUTIONS
+
+_SAVED_TOGETHER = 50
+
+
+class Finding(StrEnum):
+    CHANGED = "changed"
+    UNCHANGED = "unchanged"
+    FIRST_LOOK = "first look"
+    NO_SIGN = "no date or ETag"
+    FAILED = "failed"
+
+
+@dataclass(frozen=True, slots=True)
+class Checked:
+    url: str
+    finding: Finding
+    reason: str = ""
+
+
+def check(context: Context, *, only_due: bool = False) -> Iterator[Checked]:
+    """Record a look at every file. The headers of an endpoint or dump say nothing of one of its graphs."""
+    store = context.store
+    for keys in store[DISTRIBUTIONS].ranges(BATCH):
+        cases = {
+            case.distribution.key: case
+            for case in survey(store, keys, context.job.as_of)[0]
+            if case.distribution.access is Access.FILE and (not only_due or _is_due(case, context))
+        }
+        logs = {url: case.stored_log for url, case in cases.items()}
+        looks = {}
+        try:
+            for url, answer in probe_all(context, {url: c.distribution.trusted for url, c in cases.items()}):
+                if isinstance(answer, FetchError):
+                    yield Checked(url, Finding.FAILED, str(answer))
+                    continue
+                after = _answered(cases[url], answer)
+                looks[url] = after.log[-1]
+                if len(looks) == _SAVED_TOGETHER:
+                    observations.record(store, logs, looks)
+                    looks = {}
+                yield Checked(url, _finding(after))
+        finally:
+            observations.record(store, logs, looks)
+
+
+def _is_due(case: Case, context: Context) -> bool:
+    return (
+        not case.checked or next_check(case.checked, check_rate(case), context.settings.freshness) <= case.now
+    )
+
+
+def _answered(case: Case, answer: Body) -> Case:
+    look = observations.with_answer(
+        case.look, last_modified=answer.last_modified, server_date=answer.date, etag=answer.etag
+    )
+    return replace(case, stored_log=observations.as_of(case.stored_log, look), reading=None)
+
+
+def _finding(case: Case) -> Finding:
+    *earlier, look = case.log
+    if any(each.noticed == look.time and each.witness > Witness.REGISTRY for each in case.evidence.sightings):
+        return Finding.CHANGED
+    if not (look.etag or look.last_modified):
+        return Finding.NO_SIGN
+    return (
+        Finding.UNCHANGED if any(each.etag or each.last_modified for each in earlier) else Finding.FIRST_LOOK
+    )

@@ -1,0 +1,83 @@
+"""Counts for each portal: hosting, evidence and freshness. They add up over any split of its resources."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping
+from dataclasses import fields
+from functools import lru_cache
+from urllib.parse import urlsplit
+
+from idol.freshness.evidence import Witness
+from idol.freshness.listed import portals_of
+from idol.freshness.results import Portal
+from idol.freshness.survey import Case
+from idol.model.history import Freshness
+from idol.model.keys import CHILD
+
+# Sums are of whole numbers, so that the order in which they are added does not matter.
+SCALE = 10**9
+
+_LOCAL_SHARES = ("0", "<0.25", "<0.5", "<0.75", "<1", "1")
+_COUNTS = [each.name for each in fields(Portal) if each.name != "freshness"]
+
+
+def tally_evidence(cases: Iterable[Case]) -> defaultdict[str, Counter[str]]:
+    """By repository key: the like of Neumaier and Umbrich's tables III and IV."""
+    tallies: defaultdict[str, Counter[str]] = defaultdict(Counter)
+    for case in cases:
+        listed, evidence = case.listed, case.evidence
+        traits = {
+            "resources": True,
+            "version_lists": listed.versions,
+            "declared_frequencies": listed.period,
+            "registry_dates": listed.dated and Witness.REGISTRY in evidence.witnesses,
+            "answered": any(look.answered for look in case.log),
+            "http_dates": Witness.LAST_MODIFIED in evidence.witnesses,
+            "comparable": evidence.witnesses & {Witness.ETAG, Witness.CONTENT},
+            "distrusted_dates": evidence.distrusted,
+            "undated": not evidence.dates,
+        }
+        host = _host(case.distribution.url)
+        for portal in portals_of(case.distribution):
+            tallies[portal].update(name for name, holds in traits.items() if holds)
+            home = _host(portal.partition(CHILD)[2])
+            tallies[portal]["local"] += listed.uploaded or f".{host}".endswith(f".{home}")
+    return tallies
+
+
+def tally_freshness(result: Freshness, stale_below: float) -> dict[str, int]:
+    if result.value is None:
+        return {}
+    return {
+        "freshness_known": 1,
+        "freshness": round(result.value * SCALE),
+        "stale": int(result.value < stale_below),
+        "overdue": int(bool(result.overdue)),
+    }
+
+
+def mean_freshness(tally: Mapping[str, int]) -> float | None:
+    """Fresh(P, t), over the resources whose freshness is known."""
+    known = tally.get("freshness_known")
+    return tally.get("freshness", 0) / known / SCALE if known else None
+
+
+def portal_from(tally: Counter[str]) -> Portal:
+    return Portal(**{name: tally[name] for name in _COUNTS}, freshness=mean_freshness(tally))
+
+
+def hosting_table(portals: Iterable[Portal]) -> list[dict[str, str | int]]:
+    """Portals and their resources, by the share that they host themselves."""
+    bins: dict[str, list[int]] = {label: [] for label in _LOCAL_SHARES}
+    for portal in portals:
+        if portal.resources:
+            number = portal.local and 1 + 4 * portal.local // portal.resources
+            bins[_LOCAL_SHARES[number]].append(portal.resources)
+    return [{"local": label, "portals": len(sizes), "resources": sum(sizes)} for label, sizes in bins.items()]
+
+
+@lru_cache(maxsize=1024)
+def _host(url: str) -> str:
+    try:
+        return (urlsplit(url).hostname or "").removeprefix("www.")
+    except ValueError:
+        return url

@@ -1,0 +1,59 @@
+"""What the freshness steps leave in the store, besides FRESHNESS and OBSERVATIONS."""
+
+from dataclasses import dataclass
+from datetime import datetime
+
+from idol.freshness.chain import Chain
+from idol.freshness.rhythm import Rhythm
+from idol.model.history import Change
+from idol.store.store import Table
+
+
+@dataclass(frozen=True, kw_only=True, slots=True)
+class Portal:
+    """Of the distinct resources that one repository lists; each figure but the last counts some of them."""
+
+    resources: int = 0
+    # Uploaded to the portal, or on its domain.
+    local: int = 0
+    version_lists: int = 0
+    declared_frequencies: int = 0
+    registry_dates: int = 0
+    answered: int = 0
+    http_dates: int = 0
+    comparable: int = 0
+    distrusted_dates: int = 0
+    undated: int = 0
+    freshness_known: int = 0
+    stale: int = 0
+    overdue: int = 0
+    # The mean, where it is known.
+    freshness: float | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Activity:
+    """The distributions of a source that came, changed and went between a run and the one before."""
+
+    time: datetime
+    added: int
+    updated: int
+    removed: int
+
+
+@dataclass(frozen=True, kw_only=True, slots=True)
+class Dynamics:
+    creations: Rhythm
+    changes: Rhythm
+    # The latest runs, the oldest first. A source's first run has nothing to differ from.
+    activity: tuple[Activity, ...]
+    chain: Chain
+
+
+# By repository key, and by source name: exactly those of the catalogue.
+PORTALS = Table("portals", Portal)
+DYNAMICS = Table("dynamics", Dynamics)
+# Children of their distribution's key, in order of time.
+CHANGES = Table("changes", Change)
+# By distribution key: the change times of logs that the user imported.
+IMPORTED = Table("imported_changes", tuple[datetime, ...])

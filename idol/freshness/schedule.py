@@ -1,0 +1,68 @@
+"""When to look again: the age that a copy is expected to have, and what a check is worth."""
+
+import math
+from collections.abc import Sequence
+from datetime import datetime, timedelta
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from idol.config.freshness import FreshnessSettings
+from idol.freshness.dates import DAY
+from idol.freshness.history import Days
+
+# Days between changes that are assumed when nothing is known, and the most that is ever assumed.
+_USUAL_GAP = 30.0
+_LONGEST_GAP = 3650.0
+# Changes come in bursts within slower trends, so the rate is the mean over this many recent intervals.
+_HORIZONS = (1, 4, 16)
+
+
+def expected_age(rate: float, days: float) -> float:
+    """For how long a copy taken `days` ago has been out of date, on average, at `rate` changes a day."""
+    changes = rate * days
+    if changes < 1e-4:
+        return days * changes * (1 / 2 - changes / 6)
+    return days + math.expm1(-changes) / rate
+
+
+def days_until_age(rate: float, age: float) -> float:
+    """The inverse of `expected_age`."""
+    if not rate:
+        return math.inf
+    # Newton's method comes down from this upper bound without overshooting, as the age is convex.
+    days = age + 1 / rate
+    while (excess := expected_age(rate, days) - age) > age * 1e-9:
+        days -= excess / -math.expm1(-rate * days)
+    return days
+
+
+def next_check(checked: datetime, rate: float, settings: FreshnessSettings) -> datetime:
+    wait = days_until_age(rate, settings.tolerated_age / DAY.total_seconds()) * DAY.total_seconds()
+    return checked + timedelta(seconds=round(min(wait, settings.longest_wait)))
+
+
+def current_rate(changes: Sequence[float], checked: float, gap: float | None = None) -> float:
+    """Changes a day to expect now: the last few intervals, drawn out by the quiet time since.
+
+    `changes` are in days, and begin with the first look if nothing earlier is known. `gap` stands in
+    for intervals that are lacking. The rate falls while a resource is static, and never to zero.
+    """
+    gap = min(gap or _USUAL_GAP, _LONGEST_GAP)
+    rates = []
+    for intervals in _HORIZONS:
+        recent = changes[-intervals - 1 :]
+        lacking = (intervals + 1 - len(recent)) * gap
+        rates.append(intervals / (max(checked, recent[-1]) - recent[0] + lacking))
+    return sum(rates) / len(rates)
+
+
+def worth_of_check(rates: ArrayLike, waits: ArrayLike) -> Days:
+    """The age, summed over time, that one more check saves where checks are `waits` days apart.
+
+    It is t·age(t) - ∫age. Mean age is least when this is equal for all, so the largest goes first.
+    """
+    days = np.asarray(waits, float)
+    changes = np.clip(np.asarray(rates, float) * days, 1e-12, 1e12)
+    exact = 1 / 2 + (np.expm1(-changes) + changes * np.exp(-changes)) / changes**2
+    return np.asarray(days**2 * np.where(changes < 1e-3, changes / 3, exact))
