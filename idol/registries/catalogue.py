@@ -135,7 +135,7 @@ class _Batch:
                 spare_of=spare_of,
                 copies=listing.copies,
                 copies_trusted=bool(listing.copies) and record.trusted.issuperset(listing.copies),
-                held=listing.held,
+                held="" if kept else listing.held,
                 kept=kept,
             )
         return asks

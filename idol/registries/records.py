@@ -6,7 +6,7 @@ from typing import Any
 
 from idol.model.catalogue import Access, Dataset, Listing, Origin
 from idol.registries import formats, patterns, urls, values
-from idol.registries.base import Entry
+from idol.registries.base import Entry, Portal
 
 
 def _iri(value: object) -> str:
@@ -79,7 +79,7 @@ def make_listing(
     format = formats.choose(declared, formats.of_url(address))
     if format.name == formats.SPARQL and "query=" in address:
         format = formats.Format(formats.SOME_RDF)
-    if format.name and (not label or (format.name != declared.name and not formats.is_rdf(declared.name))):
+    if format.name != declared.name and not (label and formats.is_rdf(declared.name)):
         fields.origins["format"] = Origin.PATTERN
     access, name = Access.FILE, ""
     if format.name == formats.SPARQL:
@@ -138,6 +138,18 @@ def make_entry(
     return Entry(
         dataset=dataset, listings=tuple(listings), ancestors=ancestors, organisation=values.text(organisation)
     )
+
+
+def make_portal(kind: str, url: object, title: object, *, base: str = "") -> Portal | None:
+    address = urls.normal_url(url, base if patterns.may_be_relative(url) else "") or patterns.first_url(url)
+    return Portal(kind=kind, url=address, title=values.text(title)) if address else None
+
+
+def siteless_listing(saved_reply: str, id: str, **raw: Any) -> Listing | None:
+    """Stands for an export whose address a saved reply does not give, so that its dates still count."""
+    listing = make_listing(urls.with_query(saved_reply, dataset=id), **raw)
+    reason = "the saved reply does not name its portal: give the source the option `site`"
+    return listing and replace(listing, format="", origins={"url": Origin.INFERRED}, skip_reason=reason)
 
 
 def found_by_pattern(listing: Listing) -> Listing:

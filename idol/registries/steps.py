@@ -8,14 +8,15 @@ from typing import Any
 from idol.model.catalogue import Source
 from idol.model.keys import EVERY_KEY, KeyRange, child_key
 from idol.registries import feeds
+from idol.registries.borrowing import borrow_metadata
 from idol.registries.catalogue import catalogue_entries, start_catalogue
 from idol.registries.distributions import distribution_ranges, merge_mentions
 from idol.registries.listing import list_feed
 from idol.registries.sources import location_url
-from idol.registries.tables import HARVEST, HARVESTED, LATEST, Harvest, latest_harvest
+from idol.registries.tables import HARVEST, HARVESTED, HELD_FOLDER, LATEST, Harvest, latest_harvest
 from idol.steps import Context, Step
 from idol.store.store import Store
-from idol.store.tables import REPOSITORIES
+from idol.store.tables import DISTRIBUTIONS, REPOSITORIES
 
 # Listing waits on servers, so a task visits several at once.
 _SERVERS_AT_ONCE = 8
@@ -95,6 +96,9 @@ def _plan_one_task(context: Context) -> list[str]:
 
 def _finish(context: Context, _: object) -> None:
     store = context.store
+    borrow_metadata(store)
+    if held := set(store.blobs.names(HELD_FOLDER)):
+        store.blobs.delete(held.difference(each.held for each in store[DISTRIBUTIONS].values()))
     store[HARVEST].put(LATEST, replace(latest_harvest(store), whole=True))
 
 

@@ -113,6 +113,8 @@ GRAPHS = Table("graphs", Graphs)
 REMOVED = Table("removed", Removal)
 
 LATEST = "latest"
+# Of the blobs with downloads that the harvest holds for the reading.
+HELD_FOLDER = "harvest"
 
 
 def latest_harvest(store: Store) -> Harvest:

@@ -92,7 +92,7 @@ def test_what_was_given_is_kept_apart_from_what_was_found():
     assert [(each.url.removeprefix(SITE), each.access, each.origins) for each in entry.listings] == [
         ("given.nt", Access.FILE, {"format": "pattern"}),
         ("all.zip", Access.FILE, {"url": "pattern"}),
-        ("query", Access.ENDPOINT, {"url": "pattern", "format": "pattern"}),
+        ("query", Access.ENDPOINT, {"url": "pattern"}),
     ]
 
 

@@ -24,6 +24,20 @@ KINDS = {
     "folder": Kind("files:Files", "every file under a local folder"),
     "url": Kind("url:Url", "one file on the web"),
     "ckan": Kind("ckan:Ckan", "a CKAN or DKAN portal"),
+    "ckan-instances": Kind("ckan_instances:CkanInstances", "ckan.org's list of portals"),
+    "dataportals": Kind("dataportals:DataPortals", "dataportals.org's list of portals"),
+    "re3data": Kind("re3data:Re3data", "the CKAN portals that re3data lists"),
+    "socrata": Kind("socrata:Socrata", "a Socrata portal"),
+    "opendatasoft": Kind("opendatasoft:OpenDataSoft", "an OpenDataSoft portal"),
+    "dcat": Kind("dcat:Dcat", "a DCAT catalogue or a data.json"),
+    "void": Kind("void:Void", "a VoID description, or a site's /.well-known/void"),
+    "dataid": Kind("dataid:DataId", "a DataID description or catalogue, or the DBpedia Databus"),
+    "lov": Kind("lov:Lov", "the dump of Linked Open Vocabularies"),
+    "laundromat": Kind("laundromat:Laundromat", "the metadata of LOD Laundromat or of a mirror"),
+    "lodcloud": Kind("lodcloud:LodCloud", "the LOD Cloud's JSON, or its 2014 archive"),
+    "linghub": Kind("linghub:Linghub", "the dump of Linghub"),
+    "sparqles": Kind("sparqles:Sparqles", "the endpoints that SPARQLES lists"),
+    "sparql": Kind("sparql:Sparql", "every graph of a SPARQL endpoint"),
 }
 
 

@@ -1,0 +1,70 @@
+"""Project Open Data's data.json. It is read as plain JSON: its context adds nothing, and is remote."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from idol.model.catalogue import Listing
+from idol.registries.base import Entry, RegistryError
+from idol.registries.json_stream import JsonStream
+from idol.registries.records import make_entry, make_listing
+from idol.registries.urls import normal_url
+from idol.registries.values import mapping, sequence, text
+from idol.registries.visit import Visit
+
+# The keys that are read here, or that name documents about the data and not the data.
+_STANDARD_KEYS = frozenset(
+    "identifier title description license publisher keyword issued modified accrualPeriodicity landingPage "
+    "distribution describedBy references conformsTo isPartOf accessURL downloadURL".split()
+)
+
+
+def is_data_json(head: bytes) -> bool:
+    if not head.removeprefix(b"\xef\xbb\xbf").lstrip().startswith((b"{", b"[")):
+        return False
+    is_json_ld = b'"@context"' in head or b'"@id"' in head
+    return b"project-open-data" in head or b'"accessLevel"' in head or not is_json_ld
+
+
+def data_json_entries(visit: Visit, document: JsonStream) -> Iterator[Entry]:
+    for record in map(mapping, document.records("dataset")):
+        if id := text([record.get(key) for key in ("identifier", "@id", "landingPage", "title")]):
+            yield _entry(id, record, document.url)
+        else:
+            visit.problem("a dataset has neither an identifier nor a title")
+    if not document.has_records:
+        raise RegistryError("the reply is JSON, but neither JSON-LD nor a data.json")
+
+
+def _entry(id: str, record: dict[str, Any], base: str) -> Entry:
+    # Version 1.0 of the schema has a dataset's only file on the dataset itself.
+    resources = sequence(record.get("distribution")) or ([record] if "accessURL" in record else [])
+    # "R/P1D" in place of a date says that it changes daily.
+    recurs = text(record.get("modified")).startswith(("R", "P"))
+    return make_entry(
+        id,
+        (_listing(mapping(resource), base) for resource in resources),
+        extras={key: value for key, value in record.items() if key not in _STANDARD_KEYS},
+        iri=id if normal_url(id) else None,
+        landing_page=record.get("landingPage"),
+        title=record.get("title"),
+        description=record.get("description"),
+        licence=record.get("license"),
+        publisher=record.get("publisher"),
+        keywords=record.get("keyword"),
+        issued=record.get("issued"),
+        modified=None if recurs else record.get("modified"),
+        frequency=[record.get("accrualPeriodicity"), recurs and record.get("modified")],
+    )
+
+
+def _listing(resource: dict[str, Any], base: str) -> Listing | None:
+    return make_listing(
+        resource.get("downloadURL") or resource.get("accessURL"),
+        [resource.get("mediaType"), resource.get("format")],
+        base=base,
+        title=resource.get("title"),
+        licence=resource.get("license"),
+        declared_bytes=resource.get("byteSize"),
+        issued=resource.get("issued"),
+        modified=resource.get("modified"),
+    )

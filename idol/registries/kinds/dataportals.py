@@ -1,0 +1,43 @@
+"""dataportals.org's portals.csv. Most rows do not name their software, and those are tried as CKAN."""
+
+import csv
+import io
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+
+from idol.registries.base import Portal, PortalList, RegistryError
+from idol.registries.records import make_portal
+from idol.registries.urls import is_saved_reply, origin
+from idol.registries.values import text
+from idol.registries.visit import Visit
+
+_SOFTWARE = {"ckan": r"[cd]kan", "socrata": r"socrata", "opendatasoft": r"opendatasoft|huwise|/api/explore/"}
+
+
+class DataPortals(PortalList):
+    def portals(self, visit: Visit) -> Iterator[Portal]:
+        content = visit.read(visit.url, "text/csv").decode("utf-8-sig", errors="replace")
+        rows = csv.DictReader(io.StringIO(content, newline=""))
+        try:
+            if "url" not in (rows.fieldnames or ()):
+                raise RegistryError("the reply is not a CSV table with a column named url")
+            for row in rows:
+                if portal := _portal(row, visit.url):
+                    yield portal
+                else:
+                    visit.problem(f"the portal on line {rows.line_num} has no URL")
+        except csv.Error as error:
+            raise RegistryError(f"line {rows.line_num}: {error}") from error
+
+
+def _portal(row: dict[str, str], base: str) -> Portal | None:
+    software = f"{text(row.get('generator'))} {text(row.get('api_type'))}".strip()
+    api = text(row.get("api_endpoint"))
+    known = (kind for kind, sign in _SOFTWARE.items() if re.search(sign, f"{software} {api}", re.IGNORECASE))
+    kind = next(known, "dcat" if software else "ckan")
+    portal = make_portal(kind, (kind != "dcat" and api) or row.get("url"), row.get("title"), base=base)
+    if portal and kind == "dcat" and not is_saved_reply(portal.url):
+        # ArcGIS Hub, Junar and most others publish one.
+        return replace(portal, url=f"{origin(portal.url)}data.json")
+    return portal

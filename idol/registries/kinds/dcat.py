@@ -1,0 +1,63 @@
+"""A DCAT catalogue in any RDF syntax, paged with Hydra; or a data.json."""
+
+from collections.abc import Iterator
+from itertools import count
+
+from idol.errors import IdolError
+from idol.fetch.body import Stream
+from idol.registries import values
+from idol.registries.base import Entry, Registry, RegistryError
+from idol.registries.json_stream import JsonStream
+from idol.registries.kinds.data_json import data_json_entries, is_data_json
+from idol.registries.rdf.datasets import Datasets
+from idol.registries.rdf.load import ACCEPT_RDF, load, new_graph
+from idol.registries.urls import normal_url
+from idol.registries.visit import Visit, chunks
+
+_LOOKAHEAD = 2**16
+
+
+class Dcat(Registry):
+    def entries(self, visit: Visit) -> Iterator[Entry]:
+        url, seen = visit.url, set[object]()
+        for number in count(1):
+            seen.add(url)
+            page = _Page(visit, url)
+            try:
+                yield from page
+            except IdolError as error:
+                raise RegistryError(f"page {number}: {error}" if number > 1 else str(error)) from error
+            if page.ids in seen:
+                raise RegistryError(f"page {number} repeats the datasets of an earlier page")
+            if not page.next or not page.ids:
+                return
+            if page.next in seen:
+                raise RegistryError(f"page {number} links back to an earlier page, {page.next}")
+            seen.add(page.ids)
+            url = page.next
+
+
+class _Page:
+    def __init__(self, visit: Visit, url: str) -> None:
+        self._visit = visit
+        self._url = url
+        # Known once the entries are taken: the next page's URL, and a sum of hashes of the datasets' ids.
+        self.next = ""
+        self.ids = 0
+
+    def __iter__(self) -> Iterator[Entry]:
+        visit = self._visit
+        with new_graph() as graph:
+            with visit.open(self._url, ACCEPT_RDF) as body:
+                stream = Stream(chunks(body))
+                if is_data_json(stream.peek(_LOOKAHEAD)):
+                    data = iter(lambda: stream.read(_LOOKAHEAD), b"")
+                    yield from data_json_entries(visit, JsonStream(data, visit, body.url))
+                    return
+                load(graph, visit, stream, body.url)
+            for total in graph.objects("hydra:totalItems"):
+                visit.expect(values.count(total))
+            self.next = normal_url(next(graph.objects("hydra:next", "hydra:nextPage"), ""), body.url)
+            for entry in Datasets(graph):
+                self.ids += hash(entry.dataset.id)
+                yield entry

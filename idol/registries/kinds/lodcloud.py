@@ -1,0 +1,76 @@
+"""The LOD Cloud: today's lod-data.json, or the 2014 archive of DCAT files."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any
+from urllib.parse import quote
+
+from idol.fetch.body import Stream
+from idol.model.catalogue import Listing
+from idol.registries import formats
+from idol.registries.base import Entry, Registry, RegistryError
+from idol.registries.json_stream import JsonStream
+from idol.registries.rdf.datasets import Datasets
+from idol.registries.rdf.load import load, new_graph
+from idol.registries.records import make_entry, make_listing
+from idol.registries.values import mapping, sequence
+from idol.registries.visit import Visit, chunks
+
+_LOOKAHEAD = 2**16
+
+
+class LodCloud(Registry):
+    def entries(self, visit: Visit) -> Iterator[Entry]:
+        with new_graph() as graph:
+            with visit.open(visit.url, "application/json") as body:
+                stream = Stream(chunks(body))
+                if stream.peek(_LOOKAHEAD).removeprefix(b"\xef\xbb\xbf").lstrip().startswith(b"{"):
+                    data = iter(lambda: stream.read(_LOOKAHEAD), b"")
+                    yield from _json_entries(visit, JsonStream(data, visit, body.url))
+                    return
+                load(graph, visit, stream, body.url)
+            yield from Datasets(graph)
+
+
+def _json_entries(visit: Visit, document: JsonStream) -> Iterator[Entry]:
+    found = False
+    for id, record in document.members():
+        if not isinstance(record, dict) or not id.strip():
+            visit.problem(f"the entry {id!r} is not a dataset")
+        elif "full_download" in record or "other_download" in record or "title" in record:
+            found = True
+            yield _entry(id, record, document.url)
+    if not found:
+        raise RegistryError("the reply is JSON, but lists no dataset of the LOD Cloud")
+
+
+def _entry(id: str, record: dict[str, Any], base: str) -> Entry:
+    page = f"https://lod-cloud.net/dataset/{quote(id, errors='replace')}"
+    return make_entry(
+        id,
+        _resources(record, base),
+        iri=page,
+        landing_page=[record.get("website"), page],
+        title=record.get("title"),
+        description=record.get("description"),
+        licence=record.get("license"),
+        creator=mapping(record.get("contact_point")).get("name"),
+        publisher=record.get("owner"),
+        keywords=[*sequence(record.get("keywords")), record.get("domain")],
+        declared_triples=record.get("triples"),
+    )
+
+
+def _resources(record: dict[str, Any], base: str) -> Iterator[Listing | None]:
+    for section in ("full_download", "other_download", "sparql", "example"):
+        for resource in map(mapping, sequence(record.get(section))):
+            listing = make_listing(
+                resource.get("download_url") or resource.get("access_url"),
+                "" if section == "sparql" else resource.get("media_type"),
+                base=base,
+                hint=formats.SPARQL if section == "sparql" else "",
+                title=resource.get("title"),
+            )
+            if listing and section == "example":
+                listing = replace(listing, rdf=False, skip_reason=formats.role("example"))
+            yield listing

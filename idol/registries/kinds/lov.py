@@ -1,0 +1,81 @@
+"""Linked Open Vocabularies: lov.nq.gz, with a graph for each vocabulary, or lov.n3.gz, its metadata alone."""
+
+import shutil
+import tempfile
+from collections.abc import Iterator
+from dataclasses import replace
+from datetime import datetime
+
+import xxhash
+
+from idol.fetch.body import CHUNK_BYTES
+from idol.model.catalogue import Access, Listing
+from idol.registries import values
+from idol.registries.base import Entry, Registry, RegistryError
+from idol.registries.rdf.datasets import Datasets
+from idol.registries.rdf.graph import Graph, is_blank
+from idol.registries.rdf.load import ACCEPT_RDF, load, new_graph
+from idol.registries.records import make_listing
+from idol.registries.tables import HELD_FOLDER
+from idol.registries.urls import escape_iri, is_local
+from idol.registries.visit import Visit
+
+
+class Lov(Registry):
+    def entries(self, visit: Visit) -> Iterator[Entry]:
+        with new_graph() as graph:
+            held = _load(graph, visit)
+            with_graphs = graph.graph_names()
+            # The vocabularies describe themselves too, and only the catalogue's word counts.
+            graph.keep_graphs_typing("dcat:Catalog")
+            if not graph.has_instance("voaf:Vocabulary"):
+                raise RegistryError("the document has no dcat:Catalog of voaf:Vocabulary entries")
+            datasets = Datasets(graph)
+            for vocabulary in graph.subjects(classes=("voaf:Vocabulary",)):
+                versions = _versions(graph, vocabulary)
+                if vocabulary in with_graphs:
+                    listing = _graph_of_dump(visit.url, vocabulary, held)
+                else:
+                    files = [file for _, file in versions if not is_blank(file)]
+                    listing = make_listing(files[-1] if files else vocabulary, hint="rdf")
+                yield datasets.describe(vocabulary, [listing and _dated(listing, versions)])
+
+
+def _load(graph: Graph, visit: Visit) -> str:
+    """Gives the name of a blob with a remote dump, which the graphs are read from without a second download."""
+    with visit.open(visit.url, ACCEPT_RDF) as body:
+        if is_local(visit.url):
+            load(graph, visit, body.stream, body.url)
+            return ""
+        with tempfile.TemporaryFile() as copy:
+            digest = xxhash.xxh3_128()
+            while chunk := body.stream.read(CHUNK_BYTES):
+                digest.update(chunk)
+                copy.write(chunk)
+            copy.seek(0)
+            load(graph, visit, copy, body.url)
+            copy.seek(0)
+            name = f"{HELD_FOLDER}/{digest.hexdigest()}"
+            with visit.context.store.blobs.create(name) as blob:
+                shutil.copyfileobj(copy, blob)
+            return name
+
+
+def _versions(graph: Graph, vocabulary: str) -> list[tuple[datetime, str]]:
+    """Oldest first. A version's own IRI is its file, and a blank node has none."""
+    dated = (
+        (values.moment(graph.node(version).texts("dct:issued")), version)
+        for version in graph.node(vocabulary).links("dcat:distribution")
+    )
+    return sorted((time, version) for time, version in dated if time)
+
+
+def _graph_of_dump(url: str, vocabulary: str, held: str) -> Listing:
+    return Listing(
+        url=url, graph=escape_iri(vocabulary), access=Access.DUMP_GRAPH, format="n-quads", rdf=True, held=held
+    )
+
+
+def _dated(listing: Listing, versions: list[tuple[datetime, str]]) -> Listing:
+    times = tuple(sorted({time for time, _ in versions}))
+    return replace(listing, versions=times, issued=min(times, default=None), modified=max(times, default=None))

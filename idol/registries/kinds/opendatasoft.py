@@ -1,0 +1,104 @@
+"""OpenDataSoft (Huwise): a portal's datasets through the Explore API, with their Turtle exports."""
+
+import re
+from collections.abc import Iterator
+from typing import Any
+from urllib.parse import quote
+
+from idol.model.catalogue import Listing
+from idol.registries.base import Entry, Registry, RegistryError
+from idol.registries.json_stream import open_json
+from idol.registries.paging import page_size, paged
+from idol.registries.records import make_entry, make_listing, siteless_listing
+from idol.registries.urls import is_local, is_saved_reply, normal_url, with_query
+from idol.registries.values import count, mapping, sequence, text
+from idol.registries.visit import Visit
+
+_API = "api/explore/v2.1/catalog"
+_MOST_RESULTS = 100
+# Paging may not go past this many; the export of the catalogue has no limit.
+_WINDOW = 10_000
+
+
+class OpenDataSoft(Registry):
+    options = ("token_env", "site")
+
+    def entries(self, visit: Visit) -> Iterator[Entry]:
+        api = _Api(visit)
+        if is_saved_reply(visit.url):
+            yield from filter(None, api.datasets(visit.url))
+            return
+        pages, limit = f"{api.site}{_API}/datasets", page_size(visit, _MOST_RESULTS)
+        for entry in paged(visit, lambda at: api.datasets(with_query(pages, limit=limit, offset=at))):
+            if (visit.expected or 0) + limit > _WINDOW:
+                yield from filter(None, api.datasets(f"{api.site}{_API}/exports/json"))
+                return
+            yield entry
+
+    @staticmethod
+    def identity(url: str) -> str:
+        return url if is_saved_reply(url) else _site_of(url)
+
+
+def _site_of(url: str) -> str:
+    return re.sub(r"/(api|explore|pages)/.*|/*$", "", url.partition("?")[0], count=1) + "/"
+
+
+class _Api:
+    def __init__(self, visit: Visit) -> None:
+        self._visit = visit
+        named = normal_url(visit.options.get("site")) or ("" if is_local(visit.url) else visit.url)
+        self.site = named and _site_of(named)
+        token = visit.token()
+        self._headers = {"Authorization": f"Apikey {token}"} if token else {}
+
+    def datasets(self, url: str) -> Iterator[Entry | None]:
+        with open_json(self._visit, url, self._headers) as reply:
+            records = map(mapping, reply.records("results", "datasets"))
+            # A page is small, and its count is wanted before its first dataset.
+            yield from self._counted(list(records), reply.envelope) if "offset=" in url else map(self._entry, records)
+        if not reply.has_records:
+            complaint = text([reply.envelope.get("message"), reply.envelope.get("error")])
+            raise RegistryError(f"the reply lists no datasets{complaint and ': '}{complaint}")
+
+    def _counted(self, records: list[dict[str, Any]], envelope: dict[str, Any]) -> Iterator[Entry | None]:
+        self._visit.expect(count(envelope.get("total_count")))
+        return map(self._entry, records)
+
+    def _entry(self, record: dict[str, Any]) -> Entry | None:
+        id = text([record.get("dataset_id"), record.get("datasetid")])
+        if not id:
+            self._visit.problem("a dataset has no id")
+            return None
+        # Version 1 of the API has no groups of metadata.
+        groups = mapping(record.get("metas"))
+        metas, dcat = mapping(groups.get("default")) or groups, mapping(groups.get("dcat"))
+        domain = text(metas.get("domain"))
+        site = self.site or (domain and normal_url(f"https://{domain}.opendatasoft.com/"))
+        page = site and f"{site}explore/dataset/{quote(id)}/"
+        # `modified` follows the data only where the publisher has asked for that.
+        data_changed = metas.get("data_processed") or metas.get("modified")
+        return make_entry(
+            id,
+            [self._listing(site, id, record.get("has_records") is not False, data_changed)],
+            iri=page,
+            landing_page=page,
+            title=metas.get("title"),
+            description=metas.get("description"),
+            licence=[metas.get("license_url"), metas.get("license")],
+            creator=dcat.get("creator"),
+            publisher=metas.get("publisher"),
+            provenance=[metas.get("references"), metas.get("attributions")],
+            keywords=[*sequence(metas.get("keyword")), *sequence(metas.get("theme"))],
+            issued=dcat.get("issued") or dcat.get("created"),
+            modified=metas.get("modified"),
+            frequency=[metas.get("update_frequency"), dcat.get("accrualperiodicity")],
+        )
+
+    def _listing(self, site: str, id: str, has_rows: bool, modified: object) -> Listing | None:
+        if not site:
+            return siteless_listing(self._visit.url, id, modified=modified)
+        if not has_rows:
+            return make_listing(f"{site}explore/dataset/{quote(id)}/", "text/html", modified=modified)
+        export = f"{site}{_API}/datasets/{quote(id)}/exports/turtle"
+        return make_listing(export, "text/turtle", modified=modified, uploaded=True)

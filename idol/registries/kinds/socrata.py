@@ -1,0 +1,104 @@
+"""Socrata: a portal's assets through the Discovery API, or one view, with their RDF exports."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any
+from urllib.parse import quote, urlsplit
+
+from idol.model.catalogue import Listing
+from idol.registries.base import Entry, Registry, RegistryError
+from idol.registries.json_stream import open_json
+from idol.registries.paging import page_size, paged
+from idol.registries.records import make_entry, make_listing, siteless_listing
+from idol.registries.urls import is_local, is_saved_reply, normal_url, origin, with_query
+from idol.registries.values import count, mapping, sequence, text
+from idol.registries.visit import Visit
+
+_MOST_RESULTS = 1000
+# Without a limit an export stops, in silence, at 1,000 rows.
+_EVERY_ROW = 2**31 - 1
+
+
+class Socrata(Registry):
+    options = ("token_env", "site")
+
+    def entries(self, visit: Visit) -> Iterator[Entry]:
+        api = _Api(visit)
+        if is_saved_reply(visit.url) or "/api/views" in visit.url:
+            return filter(None, api.assets(visit.url))
+        return paged(visit, api.page)
+
+
+class _Api:
+    def __init__(self, visit: Visit) -> None:
+        self._visit = visit
+        self._site = normal_url(visit.options.get("site")) or ("" if is_local(visit.url) else origin(visit.url))
+        token = visit.token()
+        self._headers = {"X-App-Token": token} if token else {}
+        self._last_id = ""
+
+    def page(self, offset: int) -> Iterator[Entry | None]:
+        """By the last id seen, since an offset may not pass 10,000."""
+        url = self._visit.url
+        if "/api/catalog/" not in url:
+            domain = urlsplit(url).netloc
+            url = with_query(f"{origin(url)}api/catalog/v1", domains=domain, search_context=domain)
+        limit = page_size(self._visit, _MOST_RESULTS)
+        return self.assets(with_query(url, limit=limit, scroll_id=self._last_id))
+
+    def assets(self, url: str) -> Iterator[Entry | None]:
+        with open_json(self._visit, url, self._headers) as reply:
+            yield from map(self._entry, map(mapping, reply.records("results")))
+        if not reply.has_records:
+            if "id" not in reply.envelope:
+                complaint = text([reply.envelope.get("message"), reply.envelope.get("error")])
+                raise RegistryError(f"the reply lists no assets{complaint and ': '}{complaint}")
+            yield self._entry(reply.envelope)
+        elif not is_saved_reply(url):
+            self._visit.expect(count(reply.envelope.get("resultSetSize")))
+
+    def _entry(self, record: dict[str, Any]) -> Entry | None:
+        """Of a result of the Discovery API or of a view, which name most things differently."""
+        asset = mapping(record.get("resource")) or record
+        id, about = text(asset.get("id")), mapping(record.get("classification"))
+        if not id:
+            self._visit.problem("an asset has no id")
+            return None
+        self._last_id = id
+        metadata = mapping(record.get("metadata"))
+        site = self._site_of(text(metadata.get("domain")))
+        own_fields = map(mapping, sequence(about.get("domain_metadata")))
+        data_changed = asset.get("data_updated_at") or asset.get("rowsUpdatedAt") or asset.get("updatedAt")
+        listing = self._listing(site, id, asset, modified=data_changed, issued=asset.get("createdAt"))
+        entry = make_entry(
+            id,
+            [listing],
+            extras={text(field.get("key")): field.get("value") for field in own_fields},
+            iri=[record.get("permalink"), site and f"{site}d/{id}"],
+            landing_page=[record.get("link"), record.get("permalink"), site and f"{site}d/{id}"],
+            title=asset.get("name"),
+            description=asset.get("description"),
+            licence=[metadata.get("license"), asset.get("license"), asset.get("licenseId")],
+            publisher=asset.get("attribution"),
+            provenance=[asset.get("attribution_link"), asset.get("attributionLink")],
+            keywords=[tag for tags in (about.get("domain_tags"), asset.get("tags")) for tag in sequence(tags)],
+            issued=asset.get("createdAt"),
+            modified=asset.get("metadata_updated_at") or asset.get("viewLastModified") or data_changed,
+        )
+        return replace(entry, part=site)
+
+    def _site_of(self, domain: str) -> str:
+        own = not domain or domain in (urlsplit(self._site).netloc, urlsplit(self._site).hostname)
+        return self._site if own else normal_url(f"https://{domain}/")
+
+    def _listing(self, site: str, id: str, asset: dict[str, Any], **dates: object) -> Listing | None:
+        if not site:
+            return siteless_listing(self._visit.url, id, **dates)
+        sort = text([asset.get("type"), asset.get("assetType"), asset.get("viewType")])
+        if sort in ("dataset", "tabular", ""):
+            path, label = f"resource/{quote(id)}.rdf?$limit={_EVERY_ROW}", "application/rdf+xml"
+        elif sort in ("file", "blobby"):
+            path, label = f"download/{quote(id)}", text([asset.get("blob_mime_type"), asset.get("blobMimeType")])
+        else:
+            path, label = f"d/{quote(id)}", "text/html"
+        return make_listing(site + path, label, declared_bytes=asset.get("blobFileSize"), uploaded=True, **dates)

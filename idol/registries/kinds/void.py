@@ -1,0 +1,33 @@
+"""A VoID description, with the subsets that it leaves to other documents."""
+
+from collections.abc import Callable, Iterator
+
+from idol.model.catalogue import Dataset
+from idol.registries.base import Entry, Registry
+from idol.registries.rdf.crawl import crawl
+from idol.registries.rdf.datasets import Datasets
+from idol.registries.rdf.load import open_graph
+from idol.registries.urls import is_local, origin
+from idol.registries.visit import Visit
+
+
+class Void(Registry):
+    def entries(self, visit: Visit) -> Iterator[Entry]:
+        above: dict[str, tuple[Dataset, ...]] = {}
+        listed: set[str] = set()
+
+        def document(url: str, follow: Callable[[str], None]) -> Iterator[Entry]:
+            with open_graph(visit, url) as graph:
+                datasets = Datasets(graph, above)
+                for entry in datasets:
+                    # A subset's own document may say a word of its parent, which must not replace it.
+                    if entry.dataset.id not in listed:
+                        listed.add(entry.dataset.id)
+                        yield entry
+                for subset in graph.objects("void:subset"):
+                    if subset.startswith(("http", "file:")) and not graph.node(subset):
+                        above[subset] = datasets.entry(subset).ancestors
+                        follow(subset)
+
+        is_site = not is_local(visit.url) and visit.url == origin(visit.url)
+        return crawl(visit, f"{visit.url}.well-known/void" if is_site else visit.url, document)

@@ -1,0 +1,39 @@
+"""A catalogue that is spread over documents which link to each other."""
+
+from collections import deque
+from collections.abc import Callable, Iterator
+
+from idol.errors import IdolError, StoreError
+from idol.registries.base import Entry, RegistryError
+from idol.registries.urls import normal_url
+from idol.registries.visit import Visit
+
+_MOST_DOCUMENTS = 100_000
+_MOST_FAILURES_IN_A_ROW = 10
+
+# Gives the entries of the document at a URL, and passes the links to follow to the function.
+Document = Callable[[str, Callable[[str], None]], Iterator[Entry]]
+
+
+def crawl(visit: Visit, start: str, document: Document) -> Iterator[Entry]:
+    """Each document once. One that fails costs only itself, unless it is the first."""
+    waiting, seen = deque([start]), {start}
+
+    def follow(link: str) -> None:
+        if (url := normal_url(link)) and url not in seen:
+            seen.add(url)
+            waiting.append(url)
+
+    failures = 0
+    while waiting:
+        url = waiting.popleft()
+        try:
+            yield from document(url, follow)
+            failures = 0
+        except IdolError as error:
+            if url == start or isinstance(error, StoreError):
+                raise
+            visit.problem(f"{url}: {error}")
+            failures += 1
+        if failures == _MOST_FAILURES_IN_A_ROW or len(seen) > _MOST_DOCUMENTS:
+            raise RegistryError(f"gave up with {len(waiting):,} linked documents unread")

@@ -1,0 +1,193 @@
+"""The datasets of a graph in DCAT, VoID or DataID, which share most of their terms."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import lru_cache
+
+from idol.model.catalogue import Access, Dataset, Listing
+from idol.registries import formats
+from idol.registries.base import Entry, RegistryError
+from idol.registries.rdf.graph import Graph, Node, is_blank, short_name
+from idol.registries.records import make_entry, make_listing
+from idol.registries.urls import escape_iri
+
+_CLASSES = ("dcat:Dataset", "dcat:DatasetSeries", "void:Dataset", "dataid:Dataset", "dataid:Superset")
+_CATALOGUES = ("dcat:Catalog", "hydra:Collection", "hydra:PagedCollection", "dataid:Group", "dataid:Artifact")
+_ACCESS = ("dcat:distribution", "void:dataDump", "void:sparqlEndpoint")
+_NAMES = ("foaf:name", "dataid:agentName", "vcard:fn", "rdf:value", "rdfs:label", "skos:prefLabel", "dct:title")
+_FORMATS = ("dct:format", "dcat:mediaType", "dataid:formatExtension")
+_DURATIONS = {
+    "time:years": "P{}Y",
+    "time:months": "P{}M",
+    "time:weeks": "P{}W",
+    "time:days": "P{}D",
+    "time:hours": "PT{}H",
+    "time:minutes": "PT{}M",
+}
+_DEEPEST_SUBSET = 32
+
+
+class Datasets:
+    """`above` gives the ancestors of datasets that an earlier document named as its subsets."""
+
+    def __init__(self, graph: Graph, above: dict[str, tuple[Dataset, ...]] | None = None) -> None:
+        self._graph = graph
+        self._base = graph.base
+        self._above = above or {}
+        self._described = lru_cache(maxsize=64)(self.describe)
+
+    def __iter__(self) -> Iterator[Entry]:
+        # An empty catalogue says that it is one. Other RDF must not pass for it, and remove everything.
+        is_catalogue = self._graph.has_instance(*_CATALOGUES)
+        for subject in self._graph.subjects(classes=_CLASSES, having=(*_ACCESS, "void:subset")):
+            if self._is_dataset(self._graph.node(subject)):
+                is_catalogue = True
+                yield self.entry(subject)
+        if not is_catalogue:
+            raise RegistryError("the document is RDF, but describes no dataset")
+
+    def entry(self, subject: str) -> Entry:
+        lineage = self._lineage(subject)
+        ancestors = self._above.get(lineage[-1], ())
+        for member in reversed(lineage):
+            entry = self._described(member)
+            dataset = replace(entry.dataset, parent=ancestors[0].id if ancestors else "")
+            ancestors = (dataset, *ancestors)
+        return replace(entry, dataset=dataset, ancestors=ancestors[1:])
+
+    def _is_dataset(self, node: Node) -> bool:
+        """Not a partition, a linkset or the bare target of one, nor a distribution typed as a dataset."""
+        types = node.links("rdf:type")
+        if any(name in node for name in _ACCESS):
+            return True
+        if {"void:Linkset", "dcat:Distribution", "dcat:Catalog"}.intersection(types):
+            return False
+        named = "dct:title" in node or "void:subset" in node
+        return named or any(name in types for name in _CLASSES if name != "void:Dataset")
+
+    def _lineage(self, subject: str) -> list[str]:
+        """The subject, its parent, and so on. A circle is cut above its least member."""
+        lineage = [subject]
+        while parent := self._parent(lineage[-1]):
+            if parent in lineage:
+                return lineage[: lineage.index(min(lineage[lineage.index(parent) :])) + 1]
+            if len(lineage) == _DEEPEST_SUBSET:
+                return [subject]
+            lineage.append(parent)
+        return lineage
+
+    def _parent(self, subject: str) -> str:
+        wholes = self._graph.pointing_at(subject, "void:subset") or [
+            whole
+            for whole in self._graph.node(subject).links("dcat:inSeries", "dct:isPartOf")
+            if set(_CLASSES).intersection(self._graph.node(whole).links("rdf:type"))
+        ]
+        return next((whole for whole in wholes if whole != subject), "")
+
+    def describe(self, subject: str, resources: list[Listing | None] | None = None) -> Entry:
+        """The dataset alone, without its place among others. `resources` replace those that it lists."""
+        node = self._node(subject)
+        if resources is None:
+            resources = self._resources(subject, node)
+        iri = "" if is_blank(subject) else subject
+        urls = sorted(listing.url for listing in resources if listing)
+        return make_entry(
+            iri or [*node.texts("dct:identifier", "dcat:landingPage"), *urls, *node.texts("dct:title"), "untitled"],
+            resources,
+            extras=self._extras(node),
+            iri=iri,
+            landing_page=node.texts("dcat:landingPage", "foaf:homepage", "foaf:page"),
+            title=node.texts("dct:title", "rdfs:label"),
+            description=node.texts("dct:description", "dct:abstract", "rdfs:comment"),
+            licence=self._iris(node, "dct:license", "cc:license", "dct:rights", "dataid:licenseName"),
+            creator=self._names(node, "dct:creator"),
+            publisher=self._names(node, "dct:publisher"),
+            provenance=self._iris(node, "dct:source", "prov:wasDerivedFrom", "dct:provenance", "prov:wasGeneratedBy"),
+            keywords=node.texts("dcat:keyword"),
+            issued=node.texts("dct:issued", "dct:created"),
+            modified=node.texts("dct:modified"),
+            frequency=self._frequency(node),
+            declared_triples=node.texts("void:triples"),
+        )
+
+    def _node(self, subject: str) -> Node:
+        """Without the fallbacks of an IDOL dump, which no registry gave."""
+        node = self._graph.node(subject)
+        for iri in node.links("idol:generated"):
+            node.pop(short_name(iri), None)
+        return node
+
+    def _resources(self, subject: str, node: Node) -> list[Listing | None]:
+        nodes = [*node.links("dcat:distribution"), *self._graph.pointing_at(subject, "dataid:isDistributionOf")]
+        resources = [listing for each in dict.fromkeys(nodes) for listing in self._distribution(each)]
+        listed = {listing.url for listing in resources if listing}
+        dumps = node.texts("void:dataDump")
+        features = node.texts("void:feature") if len(dumps) == 1 else []
+        label = [feature for feature in features if formats.is_rdf(formats.of_label(feature).name)]
+        others = [
+            *(make_listing(url, label, base=self._base, hint=formats.SOME_RDF) for url in dumps),
+            *(make_listing(url, hint=formats.SPARQL) for url in node.texts("void:sparqlEndpoint")),
+        ]
+        return resources + [listing for listing in others if not listing or listing.url not in listed]
+
+    def _distribution(self, subject: str) -> Iterator[Listing | None]:
+        node = self._node(subject)
+        graph = node.texts("sd:name")
+        endpoints = node.texts("void:sparqlEndpoint")
+        for service in map(self._graph.node, node.links("dcat:accessService")):
+            addresses = service.texts("dcat:endpointURL")
+            about = " ".join([*addresses, *service.texts("dct:conformsTo", "dct:title")])
+            endpoints += addresses if "sparql" in about.lower() else []
+        downloads = node.texts("dcat:downloadURL", "void:dataDump") or node.texts("dataid:file")
+        is_service = bool(endpoints) and not downloads
+        urls = downloads or endpoints or node.texts("dcat:accessURL")
+        # A distribution of which nothing is said is often the file itself.
+        for url in urls or ["" if node or is_blank(subject) else subject]:
+            listing = make_listing(
+                url,
+                [] if is_service else self._labels(node),
+                base=self._base,
+                graph=graph,
+                hint=formats.SPARQL if is_service else "",
+                iri=None if is_blank(subject) else subject,
+                title=node.texts("dct:title", "rdfs:label"),
+                licence=self._iris(node, "dct:license", "dct:rights"),
+                declared_bytes=node.texts("dcat:byteSize"),
+                declared_triples=node.texts("void:triples"),
+                issued=node.texts("dct:issued"),
+                modified=node.texts("dct:modified"),
+            )
+            if listing and graph and listing.access is Access.FILE:
+                listing = replace(listing, graph=escape_iri(graph[0]), access=Access.DUMP_GRAPH)
+            yield listing
+
+    def _labels(self, node: Node) -> list[str]:
+        """A format is a literal, an IRI that speaks for itself, or a node with a label."""
+        described = (self._graph.node(link) for link in node.links(*_FORMATS))
+        inner = [text for each in described for text in each.texts(*_NAMES, "dataid:mimetype")]
+        own = [text for text in node.texts(*_FORMATS) if not inner or formats.of_label(text).name]
+        return inner + own
+
+    def _names(self, node: Node, *predicates: str) -> list[str]:
+        """The names of the values, or failing that their IRIs."""
+        described = map(self._graph.node, node.links(*predicates))
+        return sorted(name for each in described for name in each.texts(*_NAMES)[:1]) or node.texts(*predicates)
+
+    def _iris(self, node: Node, *predicates: str) -> list[str]:
+        return node.texts(*predicates) or self._names(node, *predicates)
+
+    def _frequency(self, node: Node) -> list[str]:
+        for frequency in map(self._graph.node, node.links("dct:accrualPeriodicity")):
+            for duration in (frequency, *map(self._graph.node, frequency.links("rdf:value"))):
+                for unit, spelling in _DURATIONS.items():
+                    if amounts := duration.texts(unit):
+                        return [spelling.format(amounts[0].removesuffix(".0"))]
+        return self._names(node, "dct:accrualPeriodicity")
+
+    def _extras(self, node: Node) -> dict[str, object]:
+        """Predicates of other vocabularies, and CKAN's extras, which its RDF has as labelled relations."""
+        extras: dict[str, object] = {name: node.texts(name) for name in sorted(node) if "://" in name}
+        for relation in map(self._graph.node, node.links("dct:relation")):
+            if keys := relation.texts("rdfs:label"):
+                extras.setdefault(keys[0], relation.texts("rdf:value"))
+        return extras
