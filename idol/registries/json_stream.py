@@ -19,7 +19,9 @@ _LOOKAHEAD = 2**20
 
 
 @contextmanager
-def open_json(visit: Visit, url: str, headers: Mapping[str, str] | None = None, accept: str = "application/json") -> Iterator["JsonStream"]:
+def open_json(
+    visit: Visit, url: str, headers: Mapping[str, str] | None = None, accept: str = "application/json"
+) -> Iterator["JsonStream"]:
     with visit.open(url, accept, headers) as body:
         yield JsonStream(chunks(body), visit, body.url)
 

@@ -1,5 +1,6 @@
 """Project Open Data's data.json. It is read as plain JSON: its context adds nothing, and is remote."""
 
+import re
 from collections.abc import Iterator
 from typing import Any
 
@@ -12,9 +13,9 @@ from idol.registries.values import mapping, sequence, text
 from idol.registries.visit import Visit
 
 # The keys that are read here, or that name documents about the data and not the data.
-_STANDARD_KEYS = frozenset(
-    "identifier title description license publisher keyword issued modified accrualPeriodicity landingPage "
-    "distribution describedBy references conformsTo isPartOf accessURL downloadURL".split()
+_STANDARD_KEYS = re.compile(
+    r"identifier|title|description|license|publisher|keyword|issued|modified|accrualPeriodicity|landingPage"
+    r"|distribution|describedBy|references|conformsTo|isPartOf|accessURL|downloadURL"
 )
 
 
@@ -43,7 +44,7 @@ def _entry(id: str, record: dict[str, Any], base: str) -> Entry:
     return make_entry(
         id,
         (_listing(mapping(resource), base) for resource in resources),
-        extras={key: value for key, value in record.items() if key not in _STANDARD_KEYS},
+        extras={key: value for key, value in record.items() if not _STANDARD_KEYS.fullmatch(key)},
         iri=id if normal_url(id) else None,
         landing_page=record.get("landingPage"),
         title=record.get("title"),

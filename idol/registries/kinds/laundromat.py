@@ -17,7 +17,14 @@ from idol.registries.urls import normal_url
 from idol.registries.visit import Visit
 
 _DOWNLOAD_BASE = "http://download.lodlaundromat.org/"
-_TERMS = ("llo:url", "llo:md5", "llo:triples", "llo:serializationFormat", "llo:containsEntry", "llo:exception")
+_TERMS = (
+    "llo:url",
+    "llo:md5",
+    "llo:triples",
+    "llo:serializationFormat",
+    "llo:containsEntry",
+    "llo:exception",
+)
 _MD5 = re.compile(r"[0-9a-f]{32}")
 
 

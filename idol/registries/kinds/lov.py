@@ -10,7 +10,7 @@ import xxhash
 
 from idol.fetch.body import CHUNK_BYTES
 from idol.model.catalogue import Access, Listing
-from idol.registries import values
+from idol.registries import formats, values
 from idol.registries.base import Entry, Registry, RegistryError
 from idol.registries.rdf.datasets import Datasets
 from idol.registries.rdf.graph import Graph, is_blank
@@ -33,16 +33,13 @@ class Lov(Registry):
             datasets = Datasets(graph)
             for vocabulary in graph.subjects(classes=("voaf:Vocabulary",)):
                 versions = _versions(graph, vocabulary)
-                if vocabulary in with_graphs:
-                    listing = _graph_of_dump(visit.url, vocabulary, held)
-                else:
-                    files = [file for _, file in versions if not is_blank(file)]
-                    listing = make_listing(files[-1] if files else vocabulary, hint="rdf")
+                in_dump = vocabulary in with_graphs
+                listing = _graph_of_dump(visit.url, vocabulary, held) if in_dump else _last_file(vocabulary, versions)
                 yield datasets.describe(vocabulary, [listing and _dated(listing, versions)])
 
 
 def _load(graph: Graph, visit: Visit) -> str:
-    """Gives the name of a blob with a remote dump, which the graphs are read from without a second download."""
+    """A remote dump is kept in a blob, whose name this gives, so that it is not downloaded again."""
     with visit.open(visit.url, ACCEPT_RDF) as body:
         if is_local(visit.url):
             load(graph, visit, body.stream, body.url)
@@ -76,6 +73,14 @@ def _graph_of_dump(url: str, vocabulary: str, held: str) -> Listing:
     )
 
 
+def _last_file(vocabulary: str, versions: list[tuple[datetime, str]]) -> Listing | None:
+    """A vocabulary of which LOV has no file is read where it is published."""
+    files = [file for _, file in versions if not is_blank(file)]
+    return make_listing(files[-1] if files else vocabulary, hint=formats.SOME_RDF)
+
+
 def _dated(listing: Listing, versions: list[tuple[datetime, str]]) -> Listing:
     times = tuple(sorted({time for time, _ in versions}))
-    return replace(listing, versions=times, issued=min(times, default=None), modified=max(times, default=None))
+    return replace(
+        listing, versions=times, issued=min(times, default=None), modified=max(times, default=None)
+    )

@@ -29,11 +29,12 @@ class OpenDataSoft(Registry):
             yield from filter(None, api.datasets(visit.url))
             return
         pages, limit = f"{api.site}{_API}/datasets", page_size(visit, _MOST_RESULTS)
-        for entry in paged(visit, lambda at: api.datasets(with_query(pages, limit=limit, offset=at))):
-            if (visit.expected or 0) + limit > _WINDOW:
-                yield from filter(None, api.datasets(f"{api.site}{_API}/exports/json"))
-                return
-            yield entry
+        # An empty page tells how many there are.
+        list(api.datasets(with_query(pages, limit=0)))
+        if (visit.expected or 0) + limit > _WINDOW:
+            yield from filter(None, api.datasets(f"{api.site}{_API}/exports/json"))
+        else:
+            yield from paged(visit, lambda at: api.datasets(with_query(pages, limit=limit, offset=at)))
 
     @staticmethod
     def identity(url: str) -> str:
@@ -55,15 +56,12 @@ class _Api:
     def datasets(self, url: str) -> Iterator[Entry | None]:
         with open_json(self._visit, url, self._headers) as reply:
             records = map(mapping, reply.records("results", "datasets"))
-            # A page is small, and its count is wanted before its first dataset.
-            yield from self._counted(list(records), reply.envelope) if "offset=" in url else map(self._entry, records)
+            yield from map(self._entry, records)
         if not reply.has_records:
             complaint = text([reply.envelope.get("message"), reply.envelope.get("error")])
             raise RegistryError(f"the reply lists no datasets{complaint and ': '}{complaint}")
-
-    def _counted(self, records: list[dict[str, Any]], envelope: dict[str, Any]) -> Iterator[Entry | None]:
-        self._visit.expect(count(envelope.get("total_count")))
-        return map(self._entry, records)
+        if not is_saved_reply(url):
+            self._visit.expect(count(reply.envelope.get("total_count")))
 
     def _entry(self, record: dict[str, Any]) -> Entry | None:
         id = text([record.get("dataset_id"), record.get("datasetid")])

@@ -33,13 +33,17 @@ class Re3data(PortalList):
                 visit.problem(f"{link}: {error}")
                 failures += 1
                 if failures == _MOST_FAILURES_IN_A_ROW:
-                    raise RegistryError(f"gave up after {failures} records in a row failed: {error}") from error
+                    raise RegistryError(
+                        f"gave up after {failures} records in a row failed: {error}"
+                    ) from error
 
 
 def record_links(root: Element, url: str) -> list[str]:
     """In version 1 of the API a link starts at the site's root, which a saved list does not know."""
     links = (link.get("href", "") for link in root.iterfind("repository/link"))
-    return [normal_url(link, _SITE if is_local(url) and link.startswith("/") else url) for link in links if link]
+    return [
+        normal_url(link, _SITE if is_local(url) and link.startswith("/") else url) for link in links if link
+    ]
 
 
 def _document(visit: Visit, url: str) -> Element:

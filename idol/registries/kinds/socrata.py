@@ -32,7 +32,9 @@ class Socrata(Registry):
 class _Api:
     def __init__(self, visit: Visit) -> None:
         self._visit = visit
-        self._site = normal_url(visit.options.get("site")) or ("" if is_local(visit.url) else origin(visit.url))
+        self._site = normal_url(visit.options.get("site")) or (
+            "" if is_local(visit.url) else origin(visit.url)
+        )
         token = visit.token()
         self._headers = {"X-App-Token": token} if token else {}
         self._last_id = ""
@@ -81,7 +83,9 @@ class _Api:
             licence=[metadata.get("license"), asset.get("license"), asset.get("licenseId")],
             publisher=asset.get("attribution"),
             provenance=[asset.get("attribution_link"), asset.get("attributionLink")],
-            keywords=[tag for tags in (about.get("domain_tags"), asset.get("tags")) for tag in sequence(tags)],
+            keywords=[
+                tag for tags in (about.get("domain_tags"), asset.get("tags")) for tag in sequence(tags)
+            ],
             issued=asset.get("createdAt"),
             modified=asset.get("metadata_updated_at") or asset.get("viewLastModified") or data_changed,
         )
@@ -91,14 +95,19 @@ class _Api:
         own = not domain or domain in (urlsplit(self._site).netloc, urlsplit(self._site).hostname)
         return self._site if own else normal_url(f"https://{domain}/")
 
-    def _listing(self, site: str, id: str, asset: dict[str, Any], **dates: object) -> Listing | None:
+    def _listing(self, site: str, id: str, asset: dict[str, Any], **dates: Any) -> Listing | None:
         if not site:
             return siteless_listing(self._visit.url, id, **dates)
         sort = text([asset.get("type"), asset.get("assetType"), asset.get("viewType")])
         if sort in ("dataset", "tabular", ""):
             path, label = f"resource/{quote(id)}.rdf?$limit={_EVERY_ROW}", "application/rdf+xml"
         elif sort in ("file", "blobby"):
-            path, label = f"download/{quote(id)}", text([asset.get("blob_mime_type"), asset.get("blobMimeType")])
+            path, label = (
+                f"download/{quote(id)}",
+                text([asset.get("blob_mime_type"), asset.get("blobMimeType")]),
+            )
         else:
             path, label = f"d/{quote(id)}", "text/html"
-        return make_listing(site + path, label, declared_bytes=asset.get("blobFileSize"), uploaded=True, **dates)
+        return make_listing(
+            site + path, label, declared_bytes=asset.get("blobFileSize"), uploaded=True, **dates
+        )

@@ -14,7 +14,15 @@ from idol.registries.urls import escape_iri
 _CLASSES = ("dcat:Dataset", "dcat:DatasetSeries", "void:Dataset", "dataid:Dataset", "dataid:Superset")
 _CATALOGUES = ("dcat:Catalog", "hydra:Collection", "hydra:PagedCollection", "dataid:Group", "dataid:Artifact")
 _ACCESS = ("dcat:distribution", "void:dataDump", "void:sparqlEndpoint")
-_NAMES = ("foaf:name", "dataid:agentName", "vcard:fn", "rdf:value", "rdfs:label", "skos:prefLabel", "dct:title")
+_NAMES = (
+    "foaf:name",
+    "dataid:agentName",
+    "vcard:fn",
+    "rdf:value",
+    "rdfs:label",
+    "skos:prefLabel",
+    "dct:title",
+)
 _FORMATS = ("dct:format", "dcat:mediaType", "dataid:formatExtension")
 _DURATIONS = {
     "time:years": "P{}Y",
@@ -39,10 +47,9 @@ class Datasets:
     def __iter__(self) -> Iterator[Entry]:
         # An empty catalogue says that it is one. Other RDF must not pass for it, and remove everything.
         is_catalogue = self._graph.has_instance(*_CATALOGUES)
-        for subject in self._graph.subjects(classes=_CLASSES, having=(*_ACCESS, "void:subset")):
-            if self._is_dataset(self._graph.node(subject)):
-                is_catalogue = True
-                yield self.entry(subject)
+        for subject in self._subjects():
+            is_catalogue = True
+            yield self.entry(subject)
         if not is_catalogue:
             raise RegistryError("the document is RDF, but describes no dataset")
 
@@ -54,6 +61,16 @@ class Datasets:
             dataset = replace(entry.dataset, parent=ancestors[0].id if ancestors else "")
             ancestors = (dataset, *ancestors)
         return replace(entry, dataset=dataset, ancestors=ancestors[1:])
+
+    def _subjects(self) -> Iterator[str]:
+        graph = self._graph
+        for subject in graph.subjects(classes=_CLASSES, having=(*_ACCESS, "void:subset")):
+            if self._is_dataset(graph.node(subject)):
+                yield subject
+        # A Databus file may say nothing of its dataset but which distributions are of it.
+        for subject in graph.objects("dataid:isDistributionOf"):
+            if not self._is_dataset(graph.node(subject)):
+                yield subject
 
     def _is_dataset(self, node: Node) -> bool:
         """Not a partition, a linkset or the bare target of one, nor a distribution typed as a dataset."""
@@ -92,7 +109,13 @@ class Datasets:
         iri = "" if is_blank(subject) else subject
         urls = sorted(listing.url for listing in resources if listing)
         return make_entry(
-            iri or [*node.texts("dct:identifier", "dcat:landingPage"), *urls, *node.texts("dct:title"), "untitled"],
+            iri
+            or [
+                *node.texts("dct:identifier", "dcat:landingPage"),
+                *urls,
+                *node.texts("dct:title"),
+                "untitled",
+            ],
             resources,
             extras=self._extras(node),
             iri=iri,
@@ -102,7 +125,9 @@ class Datasets:
             licence=self._iris(node, "dct:license", "cc:license", "dct:rights", "dataid:licenseName"),
             creator=self._names(node, "dct:creator"),
             publisher=self._names(node, "dct:publisher"),
-            provenance=self._iris(node, "dct:source", "prov:wasDerivedFrom", "dct:provenance", "prov:wasGeneratedBy"),
+            provenance=self._iris(
+                node, "dct:source", "prov:wasDerivedFrom", "dct:provenance", "prov:wasGeneratedBy"
+            ),
             keywords=node.texts("dcat:keyword"),
             issued=node.texts("dct:issued", "dct:created"),
             modified=node.texts("dct:modified"),
@@ -118,7 +143,10 @@ class Datasets:
         return node
 
     def _resources(self, subject: str, node: Node) -> list[Listing | None]:
-        nodes = [*node.links("dcat:distribution"), *self._graph.pointing_at(subject, "dataid:isDistributionOf")]
+        nodes = [
+            *node.links("dcat:distribution"),
+            *self._graph.pointing_at(subject, "dataid:isDistributionOf"),
+        ]
         resources = [listing for each in dict.fromkeys(nodes) for listing in self._distribution(each)]
         listed = {listing.url for listing in resources if listing}
         dumps = node.texts("void:dataDump")
@@ -171,7 +199,9 @@ class Datasets:
     def _names(self, node: Node, *predicates: str) -> list[str]:
         """The names of the values, or failing that their IRIs."""
         described = map(self._graph.node, node.links(*predicates))
-        return sorted(name for each in described for name in each.texts(*_NAMES)[:1]) or node.texts(*predicates)
+        return sorted(name for each in described for name in each.texts(*_NAMES)[:1]) or node.texts(
+            *predicates
+        )
 
     def _iris(self, node: Node, *predicates: str) -> list[str]:
         return node.texts(*predicates) or self._names(node, *predicates)

@@ -109,7 +109,9 @@ class Graph:
         return node
 
     def pointing_at(self, target: str, predicate: str) -> list[str]:
-        query = "SELECT subject FROM quads WHERE predicate = ? AND object = ? AND language IS NULL ORDER BY rowid"
+        query = (
+            "SELECT subject FROM quads WHERE predicate = ? AND object = ? AND language IS NULL ORDER BY rowid"
+        )
         return list(dict.fromkeys(self._column(query, predicate, target)))
 
     def has_instance(self, *classes: str) -> bool:
@@ -131,8 +133,10 @@ class Graph:
 
     def pairs(self, predicate: str, key: Callable[[str], str]) -> Iterator[tuple[str, str]]:
         """Subjects and objects, sorted by a key of the object."""
-        self._db.create_function("sort_key", 1, key)
-        query = "SELECT DISTINCT subject, object FROM quads WHERE predicate = ? ORDER BY sort_key(object), 2, 1"
+        self._db.create_function("stem", 1, key)
+        query = (
+            "SELECT DISTINCT subject, object FROM quads WHERE predicate = ? ORDER BY stem(object), 2, 1"
+        )
         return self._db.execute(query, (predicate,))
 
     def graph_names(self) -> set[str]:

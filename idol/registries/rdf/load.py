@@ -30,7 +30,10 @@ _DATABUS_CONTEXT = {
     "dct": "http://purl.org/dc/terms/",
     "Dataset": "dcat:Dataset",
     "byteSize": "dcat:byteSize",
-    **{term: f"dct:{term}" for term in ("title", "abstract", "description", "issued", "modified", "hasVersion")},
+    **{
+        term: f"dct:{term}"
+        for term in ("title", "abstract", "description", "issued", "modified", "hasVersion")
+    },
     **{term: {"@id": f"dct:{term}", "@type": "@id"} for term in ("license", "publisher")},
     **{term: {"@id": f"dcat:{term}", "@type": "@id"} for term in ("distribution", "downloadURL")},
     "wasDerivedFrom": {"@id": "http://www.w3.org/ns/prov#wasDerivedFrom", "@type": "@id"},
@@ -66,7 +69,9 @@ def load(graph: Graph, visit: Visit, stream: Stream, base: str, *, only: tuple[s
     if outcome.status is Status.PARTIAL:
         visit.problem(outcome.reason)
     elif outcome.status is not Status.OK:
-        raise RegistryError(outcome.reason if outcome.body_bytes or outcome.interruption else "the reply is empty")
+        raise RegistryError(
+            outcome.reason if outcome.body_bytes or outcome.interruption else "the reply is empty"
+        )
     graph.base = base
     graph.index()
 
