@@ -32,7 +32,7 @@ def named_hosts(sources: Iterable[Source]) -> frozenset[str]:
 
 
 def open_client(context: Context, sources: Iterable[Source]) -> Client:
-    return Client(context.settings.network)
+    return Client(context.settings.network, named=[source.location for source in sources])
 
 
 def portal_of(source: Source) -> Portal:

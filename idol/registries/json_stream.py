@@ -19,10 +19,8 @@ _LOOKAHEAD = 2**20
 
 
 @contextmanager
-def open_json(
-    visit: Visit, url: str, headers: Mapping[str, str] | None = None, accept: str = "application/json"
-) -> Iterator["JsonStream"]:
-    with visit.open(url, accept, headers) as body:
+def open_json(visit: Visit, url: str, headers: Mapping[str, str] | None = None) -> Iterator["JsonStream"]:
+    with visit.open(url, "application/json", headers) as body:
         yield JsonStream(chunks(body), visit, body.url)
 
 

@@ -4,10 +4,10 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
-from difflib import get_close_matches
 from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
+from idol.config.spelling import nearest
 from idol.errors import ConfigError
 from idol.fetch.errors import FetchError
 from idol.fetch.files import local_path
@@ -91,7 +91,7 @@ def _place(location: str, base: Path | None) -> Path | str:
     if "@" in urlsplit(url).netloc:
         raise ConfigError(
             f"the URL at {urlsplit(url).hostname} holds a user name or password, which the outputs would "
-            "show: give credentials in the environment (docs/network.md)"
+            "show: put them in the environment, and name it with --credentials HOST=VARIABLE"
         )
     try:
         return _absolute(str(local_path(url)), base) if is_local(url) else url
@@ -140,6 +140,6 @@ def _check_options(kind: str, options: Mapping[str, str]) -> None:
     known = [*FILTER_OPTIONS, *registry_for(kind).options]
     for option in options:
         if option not in known:
-            nearest = get_close_matches(option, known, n=1)
-            advice = f"did you mean {nearest[0]!r}?" if nearest else f"it takes {', '.join(known)}"
+            likely = nearest(option, known)
+            advice = f"did you mean {likely!r}?" if likely else f"it takes {', '.join(known)}"
             raise ConfigError(f"a source of kind {kind} has no option {option!r}; {advice}")

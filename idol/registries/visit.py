@@ -64,11 +64,14 @@ class Visit:
         return url
 
     @contextmanager
-    def open(self, url: str, accept: str, headers: Mapping[str, str] | None = None) -> Iterator[Body]:
+    def open(
+        self, url: str, accept: str, headers: Mapping[str, str] | None = None, data: bytes | None = None
+    ) -> Iterator[Body]:
+        """With `data` it is a POST."""
         if self.local and not is_local(url):
             self._named |= {host(url)}
-        trusted = self.trusts(url)
-        with self.client.open(url, trusted=trusted, accept=f"{accept}, */*;q=0.1", headers=headers) as body:
+        accept += ", */*;q=0.1"
+        with self.client.open(url, trusted=self.trusts(url), accept=accept, headers=headers, data=data) as body:
             self.local = self.local and is_local(url)
             yield body
 

@@ -14,6 +14,7 @@ from idol.steps import Context, Job, run_here
 from idol.store.tables import DATASETS, DISTRIBUTIONS, LISTINGS, REPOSITORIES
 
 NEW_YEAR = datetime(2026, 1, 1, tzinfo=UTC)
+_NETWORK = NetworkSettings(backoff=0, retries=1, robots="ignore")
 
 
 @dataclass
@@ -51,7 +52,7 @@ def harvest_context(store, *sources, out="/nowhere", as_of=NEW_YEAR, workers=1, 
         store="/nowhere",
         as_of=as_of,
         workers=workers,
-        settings=Settings(harvest=HarvestSettings(**settings), network=NetworkSettings(backoff=0, retries=1)),
+        settings=Settings(harvest=HarvestSettings(**settings), network=_NETWORK),
     )
     return Context(job, store)
 

@@ -1,11 +1,11 @@
 """The kinds of source, one module each. Another package adds one by an entry point."""
 
 from dataclasses import dataclass
-from difflib import get_close_matches
 from functools import cache
 from importlib import import_module
 from importlib.metadata import entry_points
 
+from idol.config.spelling import nearest
 from idol.errors import ConfigError
 from idol.registries.base import PortalList, Registry
 
@@ -63,6 +63,6 @@ def check_kind(kind: str) -> None:
         return
     known = sorted({*KINDS, *entry_points(group=ENTRY_POINT_GROUP).names})
     if kind not in known:
-        nearest = get_close_matches(kind, known, n=1)
-        advice = f"did you mean {nearest[0]!r}?" if nearest else f"the kinds are {', '.join(known)}"
+        likely = nearest(kind, known)
+        advice = f"did you mean {likely!r}?" if likely else f"the kinds are {', '.join(known)}"
         raise ConfigError(f"unknown kind of source {kind!r}; {advice}")

@@ -3,18 +3,17 @@
 import re
 from collections.abc import Callable, Iterator
 from itertools import groupby
-from urllib.parse import urljoin
+from urllib.parse import urlencode, urljoin
 
 from idol.registries.base import Entry, Registry, RegistryError
-from idol.registries.json_stream import open_json
+from idol.registries.json_stream import JsonStream
 from idol.registries.rdf.crawl import crawl
 from idol.registries.rdf.datasets import Datasets
 from idol.registries.rdf.graph import Graph
 from idol.registries.rdf.load import open_graph
 from idol.registries.records import make_entry, make_listing
-from idol.registries.urls import with_query
 from idol.registries.values import mapping, text
-from idol.registries.visit import Visit
+from idol.registries.visit import Visit, chunks
 
 _COLLECTION = re.compile(r"https?://.+/collections/[^/.]+/?")
 
@@ -45,8 +44,10 @@ def _collection(visit: Visit) -> Iterator[Entry]:
     query = visit.read(visit.url, "text/sparql").decode(errors="replace")
     if not re.search(r"\bselect\b", query, re.IGNORECASE) or query.lstrip().startswith("<"):
         raise RegistryError("the collection's reply is not a SPARQL query")
-    url = with_query(urljoin(visit.url, "/sparql"), query=query)
-    with open_json(visit, url, accept="application/sparql-results+json") as reply:
+    form = {"Content-Type": "application/x-www-form-urlencoded"}
+    endpoint, data = urljoin(visit.url, "/sparql"), urlencode({"query": query}).encode()
+    with visit.open(endpoint, "application/sparql-results+json", form, data) as body:
+        reply = JsonStream(chunks(body), visit, endpoint)
         rows = map(mapping, reply.records("results.bindings"))
         cells = (row.get("file") or next(iter(row.values()), None) for row in rows)
         files = sorted({text(mapping(cell).get("value")) for cell in cells} - {""})

@@ -34,7 +34,11 @@ class Lov(Registry):
             for vocabulary in graph.subjects(classes=("voaf:Vocabulary",)):
                 versions = _versions(graph, vocabulary)
                 in_dump = vocabulary in with_graphs
-                listing = _graph_of_dump(visit.url, vocabulary, held) if in_dump else _last_file(vocabulary, versions)
+                listing = (
+                    _graph_of_dump(visit.url, vocabulary, held)
+                    if in_dump
+                    else _last_file(vocabulary, versions)
+                )
                 yield datasets.describe(vocabulary, [listing and _dated(listing, versions)])
 
 

@@ -62,7 +62,8 @@ def load(graph: Graph, visit: Visit, stream: Stream, base: str, *, only: tuple[s
     def fetch_context(url: str) -> bytes:
         if _DATABUS_CONTEXT_URL.fullmatch(url):
             return json.dumps({"@context": _DATABUS_CONTEXT}).encode()
-        return visit.read(url, "application/ld+json")
+        with visit.client.unqueued():
+            return visit.read(url, "application/ld+json")
 
     reader = Reader(visit.context.settings.reading, fetch_document=fetch_context)
     outcome = reader.read_body(stream, _Sink(graph, reader.mend, only), base=base)
@@ -86,6 +87,7 @@ class _Sink:
         self._document = 0
         self._lines = 0
         self.triples = 0
+        self.quads = False
 
     def feed(self, data: bytes | memoryview, document: int = 0) -> None:
         if document != self._document:

@@ -32,7 +32,8 @@ def test_a_plug_in_is_a_kind_like_any_other(installed, store, web):
 
 
 @pytest.mark.parametrize(
-    ("kind", "message"), [("url-lst", "did you mean 'url-list'"), ("lost", "cannot load"), ("wrong", "not a Registry")]
+    ("kind", "message"),
+    [("url-lst", "did you mean 'url-list'"), ("lost", "cannot load"), ("wrong", "not a Registry")],
 )
 def test_a_missing_or_broken_plug_in_is_named(installed, kind, message):
     with pytest.raises(ConfigError, match=message):

@@ -24,7 +24,9 @@ def portals(web, number):
 
 def test_a_portal_that_several_sources_name_is_harvested_once_and_counts_for_each(store, web):
     (ckan,) = portals(web, 1)
-    table = web.put("/portals.csv", f"\ufefftitle,url,generator,api_endpoint\r\nP,x,CKAN,{ckan.url}/api/3/\r\n")
+    table = web.put(
+        "/portals.csv", f"\ufefftitle,url,generator,api_endpoint\r\nP,x,CKAN,{ckan.url}/api/3/\r\n"
+    )
     catalogue = harvest(store, instances(web, ckan.url, ckan.url + "/"), f"dataportals:{table}", ckan.source)
     assert [query["start"] for query in ckan.queries] == ["0", "1"]
     (distribution,) = catalogue.distributions.values()
@@ -33,7 +35,10 @@ def test_a_portal_that_several_sources_name_is_harvested_once_and_counts_for_eac
 
 def test_a_dead_portal_is_a_row(store, web):
     catalogue = harvest(store, instances(web, portals(web, 1)[0].url, web.url("/z-gone")))
-    assert [(each.reached, each.reason[:8]) for each in catalogue.repositories] == [(True, ""), (False, "HTTP 404")]
+    assert [(each.reached, each.reason[:8]) for each in catalogue.repositories] == [
+        (True, ""),
+        (False, "HTTP 404"),
+    ]
     assert catalogue.names() == ["d0.nt"] and not unread_sources(store)
 
 

@@ -4,6 +4,7 @@ import gzip
 import io
 import json
 import tarfile
+from urllib.parse import quote_plus
 
 import pytest
 
@@ -76,7 +77,10 @@ def test_datasets_without_iris_get_the_same_ids_each_time(store, web):
 
 
 def test_a_broken_line_costs_only_itself(store, web):
-    lines = [f"<urn:{name}> <http://rdfs.org/ns/void#dataDump> <http://example.org/{name} 1.nt> ." for name in "abc"]
+    lines = [
+        f"<urn:{name}> <http://rdfs.org/ns/void#dataDump> <http://example.org/{name} 1.nt> ."
+        for name in "abc"
+    ]
     lines[1] = lines[1][:30]
     catalogue = harvest(store, "linghub:" + web.put("/dump.nt.gz", gzip.compress("\n".join(lines).encode())))
     assert catalogue.names() == ["a%201.nt", "c%201.nt"] and catalogue.reason
@@ -96,7 +100,9 @@ def test_void_is_found_at_the_well_known_address_with_subsets_near_and_far(store
 
 
 def test_a_circle_of_subsets_is_cut(store, web):
-    url = web.put("/v", PREFIXES + ":b void:subset :c . :c void:subset :a, :d . :a void:subset :b . :d void:subset :d .")
+    url = web.put(
+        "/v", PREFIXES + ":b void:subset :c . :c void:subset :a, :d . :a void:subset :b . :d void:subset :d ."
+    )
     assert parents(harvest(store, f"void:{url}")) == {"a": "", "b": "a", "c": "b", "d": "c"}
 
 
@@ -110,9 +116,16 @@ def test_a_dataid_catalogue_leads_to_its_records_and_a_dead_one_costs_only_itsel
 
 def test_a_databus_group_leads_to_the_last_version_of_each_artifact(store, web):
     def put(path, **node):
-        return web.put(path, json.dumps({"@context": web.url("/databus/context.jsonld"), "@id": web.url(path)} | node))
+        return web.put(
+            path, json.dumps({"@context": web.url("/databus/context.jsonld"), "@id": web.url(path)} | node)
+        )
 
-    part = {"@type": "Part", "downloadURL": "http://example.org/labels", "formatExtension": "ttl", "byteSize": 9}
+    part = {
+        "@type": "Part",
+        "downloadURL": "http://example.org/labels",
+        "formatExtension": "ttl",
+        "byteSize": 9,
+    }
     put("/g/a/2024", **{"@type": "Version", "title": "Labels", "hasVersion": "2024", "distribution": part})
     versions = [{"@id": web.url(f"/g/a/{year}")} for year in (2024, 2023)]
     put("/g/a", **{"@type": "Artifact", "databus:hasVersion": versions})
@@ -126,7 +139,9 @@ def test_a_databus_collection_is_a_query_for_files(store, web):
     files = [f"http://example.org/g/{path}" for path in ("a/1/x.ttl.bz2", "b/1/y.nt", "a/1/z.ttl.bz2")]
     query = "SELECT ?file WHERE { ?part <urn:file> ?file }"
     results = {"results": {"bindings": [{"file": {"type": "uri", "value": file}} for file in files]}}
-    web.route("/sparql", lambda call: call.reply(200, json.dumps(results if call.query["query"] == query else {})))
+    web.route(
+        "/sparql", lambda call: call.reply(200, json.dumps(results if quote_plus(query).encode() in call.body else {}))
+    )
     catalogue = harvest(store, "dataid:" + web.put("/me/collections/core", query))
     assert (len(catalogue.datasets), len(catalogue.distributions)) == (2, 3)
 
@@ -151,7 +166,10 @@ def test_the_lod_cloud_of_2014_is_an_archive_of_rdf_xml(store, web):
 
 def lov_dump(title):
     type, dct = "<http://www.w3.org/1999/02/22-rdf-syntax-ns#type>", "http://purl.org/dc/terms/"
-    vocabulary, version = "<http://purl.org/vocommons/voaf#Vocabulary>", "<http://www.w3.org/ns/dcat#distribution>"
+    vocabulary, version = (
+        "<http://purl.org/vocommons/voaf#Vocabulary>",
+        "<http://www.w3.org/ns/dcat#distribution>",
+    )
     quads = f"""
         <urn:v:a> <{dct}title> "A title of its own" <urn:v:a> .
         <urn:v:stray> {type} {vocabulary} <urn:v:a> .
@@ -182,7 +200,8 @@ def test_lov_has_a_distribution_for_each_graph_and_holds_only_the_latest_downloa
 LAUNDROMAT = f"""{PREFIXES}
 <urn:1> llo:url <http://example.org/dir/a.nt> ; llo:md5 "{"1" * 32}" ; llo:triples 5 .
 <urn:2> llo:url <http://example.org/dir/a.rdf> ; llo:md5 "{"2" * 32}" ; llo:triples 5 .
-<urn:3> llo:url <http://example.org/all.zip> ; llo:md5 "{"3" * 32}" ; llo:containsEntry <urn:4>, <urn:5>, <urn:6> .
+<urn:3> llo:url <http://example.org/all.zip> ; llo:md5 "{"3" * 32}" ;
+    llo:containsEntry <urn:4>, <urn:5>, <urn:6> .
 <urn:4> llo:md5 "{"4" * 32}" ; llo:triples 1 . <urn:5> llo:md5 "{"5" * 32}" ; llo:triples 2 .
 <urn:6> llo:md5 "../../other" ; llo:triples 9 .
 <urn:7> llo:url <http://other.example/dead.nt> ; llo:md5 "{"7" * 32}" ; llo:exception "404" .
@@ -203,8 +222,12 @@ def test_the_laundromats_copies_are_read_from_a_mirror(store, web, tmp_path):
 def test_the_laundromat_borrows_from_a_ckan_entry_with_the_same_url(store, web, tmp_path):
     fields = {"title": "Places", "license_id": "cc-by", "author": "Survey Office"}
     lender = package("p", "http://example.org/all.zip", "http://example.org/dir/a.nt", **fields)
-    catalogue = harvest(store, "laundromat:" + web.put("/dump", LAUNDROMAT), save_packages(tmp_path / "p.json", [lender]))
+    catalogue = harvest(
+        store, "laundromat:" + web.put("/dump", LAUNDROMAT), save_packages(tmp_path / "p.json", [lender])
+    )
     borrowers = [each for each in catalogue.listings if each.origins.get("licence") == "borrowed"]
     assert [(each.title, each.licence, each.creator) for each in borrowers] == [tuple(fields.values())] * 2
-    assert catalogue.dataset("example.org").origins == dict.fromkeys(("title", "licence", "creator"), "borrowed")
+    assert catalogue.dataset("example.org").origins == dict.fromkeys(
+        ("title", "licence", "creator"), "borrowed"
+    )
     assert catalogue.dataset("example.org/dir").licence == "", "a.rdf has no lender"

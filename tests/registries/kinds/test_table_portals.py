@@ -16,18 +16,26 @@ def test_socrata_is_scrolled_by_id(store, web, monkeypatch):
     def discovery(call):
         assets = [
             {
-                "resource": {"id": id, "type": "dataset" if id != "id-0" else "map", "data_updated_at": "2025-03-04"},
+                "resource": {
+                    "id": id,
+                    "type": "dataset" if id != "id-0" else "map",
+                    "data_updated_at": "2025-03-04",
+                },
                 "metadata": {"domain": call.query["domains"]},
                 "classification": {"domain_metadata": [{"key": "Update_Update-Frequency", "value": "Daily"}]},
             }
             for id in IDS
             if id > call.query.get("scroll_id", "")
         ]
-        call.reply(200, json.dumps({"results": assets[: int(call.query["limit"])], "resultSetSize": len(assets)}))
+        call.reply(
+            200, json.dumps({"results": assets[: int(call.query["limit"])], "resultSetSize": len(assets)})
+        )
 
     web.route("/api/catalog/v1", discovery)
     monkeypatch.setenv("APP_TOKEN", "abc")
-    catalogue = harvest(store, make_source("socrata", web.url(), options={"token_env": "APP_TOKEN"}), page_size=3)
+    catalogue = harvest(
+        store, make_source("socrata", web.url(), options={"token_env": "APP_TOKEN"}), page_size=3
+    )
     assert (len(catalogue.datasets), catalogue.reason) == (7, "")
     assert web.log[0].path.endswith("scroll_id=") and web.log[0].headers["X-App-Token"] == "abc"
     page, table = catalogue.listings[:2]
@@ -50,7 +58,9 @@ def test_opendatasoft_is_paged_or_past_its_window_exported(store, web, monkeypat
     def page(call):
         start = int(call.query.get("offset", 0))
         stop = start + int(call.query["limit"])
-        call.reply(200 if stop <= window else 400, json.dumps({"total_count": 7, "results": datasets[start:stop]}))
+        call.reply(
+            200 if stop <= window else 400, json.dumps({"total_count": 7, "results": datasets[start:stop]})
+        )
 
     monkeypatch.setattr(opendatasoft, "_WINDOW", window)
     web.route("/api/explore/v2.1/catalog/datasets", page)
