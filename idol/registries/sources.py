@@ -7,7 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
-from idol.config.spelling import nearest
+from idol.config.spelling import suggestion
 from idol.errors import ConfigError
 from idol.fetch.errors import FetchError
 from idol.fetch.files import local_path
@@ -140,6 +140,6 @@ def _check_options(kind: str, options: Mapping[str, str]) -> None:
     known = [*FILTER_OPTIONS, *registry_for(kind).options]
     for option in options:
         if option not in known:
-            likely = nearest(option, known)
-            advice = f"did you mean {likely!r}?" if likely else f"it takes {', '.join(known)}"
-            raise ConfigError(f"a source of kind {kind} has no option {option!r}; {advice}")
+            raise ConfigError(
+                f"a source of kind {kind} has no option {option!r}; {suggestion(option, known)}"
+            )

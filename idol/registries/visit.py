@@ -71,7 +71,9 @@ class Visit:
         if self.local and not is_local(url):
             self._named |= {host(url)}
         accept += ", */*;q=0.1"
-        with self.client.open(url, trusted=self.trusts(url), accept=accept, headers=headers, data=data) as body:
+        with self.client.open(
+            url, trusted=self.trusts(url), accept=accept, headers=headers, data=data
+        ) as body:
             self.local = self.local and is_local(url)
             yield body
 

@@ -31,7 +31,7 @@ def test_what_the_user_writes(tmp_path, text, name, kind, location):
     ("text", "message"),
     [
         ("ckn:https://example.org", "did you mean 'ckan'"),
-        ("zzzz:https://example.org", "the kinds are .*ckan"),
+        ("zzzz:https://example.org", "the choices are .*ckan"),
         ("ckan:", "needs a location"),
         ("", "is empty"),
         ("s3://bucket/a.nt", "s3:// is not supported"),

@@ -5,7 +5,7 @@ from functools import cache
 from importlib import import_module
 from importlib.metadata import entry_points
 
-from idol.config.spelling import nearest
+from idol.config.spelling import suggestion
 from idol.errors import ConfigError
 from idol.registries.base import PortalList, Registry
 
@@ -37,7 +37,6 @@ KINDS = {
     "lodcloud": Kind("lodcloud:LodCloud", "the LOD Cloud's JSON, or its 2014 archive"),
     "linghub": Kind("linghub:Linghub", "the dump of Linghub"),
     "sparqles": Kind("sparqles:Sparqles", "the endpoints that SPARQLES lists"),
-    "sparql": Kind("sparql:Sparql", "every graph of a SPARQL endpoint"),
 }
 
 
@@ -63,6 +62,4 @@ def check_kind(kind: str) -> None:
         return
     known = sorted({*KINDS, *entry_points(group=ENTRY_POINT_GROUP).names})
     if kind not in known:
-        likely = nearest(kind, known)
-        advice = f"did you mean {likely!r}?" if likely else f"the kinds are {', '.join(known)}"
-        raise ConfigError(f"unknown kind of source {kind!r}; {advice}")
+        raise ConfigError(f"unknown kind of source {kind!r}; {suggestion(kind, known)}")

@@ -134,7 +134,7 @@ class Graph:
     def pairs(self, predicate: str, key: Callable[[str], str]) -> Iterator[tuple[str, str]]:
         """Subjects and objects, sorted by a key of the object."""
         self._db.create_function("place", 1, key)
-        query = "SELECT DISTINCT subject, object FROM quads WHERE predicate = ? ORDER BY place(object), 2, 1"
+        query = "SELECT subject, object FROM quads WHERE predicate = ? ORDER BY place(object), 2, 1"
         return self._db.execute(query, (predicate,))
 
     def graph_names(self) -> set[str]:

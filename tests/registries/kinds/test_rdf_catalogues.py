@@ -140,7 +140,8 @@ def test_a_databus_collection_is_a_query_for_files(store, web):
     query = "SELECT ?file WHERE { ?part <urn:file> ?file }"
     results = {"results": {"bindings": [{"file": {"type": "uri", "value": file}} for file in files]}}
     web.route(
-        "/sparql", lambda call: call.reply(200, json.dumps(results if quote_plus(query).encode() in call.body else {}))
+        "/sparql",
+        lambda call: call.reply(200, json.dumps(results if quote_plus(query).encode() in call.body else {})),
     )
     catalogue = harvest(store, "dataid:" + web.put("/me/collections/core", query))
     assert (len(catalogue.datasets), len(catalogue.distributions)) == (2, 3)
