@@ -72,6 +72,11 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
     check = add("check", "ask each catalogued file's server for its headers, and record them", store=True)
     check.add_argument("--due", action="store_true", help="only those whose next check has come")
+    check.add_argument(
+        "--compare",
+        action="store_true",
+        help="download and hash files other than RDF that have no date or ETag",
+    )
     portals = add(
         "portals", "show where each portal's resources are hosted, and what evidence they have", store=True
     )

@@ -34,7 +34,7 @@ class Checked:
     reason: str = ""
 
 
-def check(context: Context, *, only_due: bool = False) -> Iterator[Checked]:
+def check(context: Context, *, only_due: bool = False, compare: bool = False) -> Iterator[Checked]:
     """Record a look at every file. The headers of an endpoint or dump say nothing of one of its graphs."""
     store = context.store
     for keys in store[DISTRIBUTIONS].ranges(BATCH):
@@ -44,9 +44,11 @@ def check(context: Context, *, only_due: bool = False) -> Iterator[Checked]:
             if case.distribution.access is Access.FILE and (not only_due or _is_due(case, context))
         }
         logs = {url: case.stored_log for url, case in cases.items()}
+        trusted = {url: case.distribution.trusted for url, case in cases.items()}
+        compared = {url for url, case in cases.items() if compare and _is_other_than_rdf(case)}
         looks = {}
         try:
-            for url, answer in probe_all(context, {url: c.distribution.trusted for url, c in cases.items()}):
+            for url, answer in probe_all(context, trusted, compare=compared):
                 if isinstance(answer, FetchError):
                     yield Checked(url, Finding.FAILED, str(answer))
                     continue
@@ -58,6 +60,13 @@ def check(context: Context, *, only_due: bool = False) -> Iterator[Checked]:
                 yield Checked(url, _finding(after))
         finally:
             observations.record(store, logs, looks)
+
+
+def _is_other_than_rdf(case: Case) -> bool:
+    """RDF is compared by its triples, which takes a run."""
+    if case.reading and case.reading.accessible:
+        return not case.reading.digest
+    return not case.distribution.rdf
 
 
 def _is_due(case: Case, context: Context) -> bool:

@@ -15,6 +15,8 @@ from idol.freshness.spelled_times import DateOrder, date_order, read_time
 
 _COLUMNS = ("resourceid", "time")
 _SEPARATORS = "\t,;| "
+# A no-break space, or one that cannot be seen, must not split a resource in two.
+_SPACES = re.compile(r"[\s\0\u200b]+")
 _HEADER_WITHIN = 50
 _BOMS = {
     codecs.BOM_UTF32_LE: "utf-32",
@@ -81,7 +83,7 @@ def _split(lines: list[str], separator: str) -> Iterator[tuple[int, list[str]]]:
     line = 0
     try:
         for cells in reader:
-            yield line + 1, [cell.strip() for cell in cells]
+            yield line + 1, [_SPACES.sub(" ", cell).strip() for cell in cells]
             line = reader.line_num
     except csv.Error as error:
         raise ValueError(f"{error}; is a quotation mark left open?") from error
@@ -107,7 +109,7 @@ def _rows(text: str) -> Iterator[tuple[int, str, str]]:
     above, separator, names = _header(lines)
     for line, cells in _split(lines[above:], separator):
         resource, time = (cells[at] if at < len(cells) else "" for at in map(names.index, _COLUMNS))
-        is_comment = bool(cells) and cells[0].startswith("#") and not time[:1].isdigit()
+        is_comment = bool(cells) and cells[0].startswith(("#", "```")) and not time[:1].isdigit()
         if not any(cells) or is_comment or (_names([resource, time]) == list(_COLUMNS)):
             continue
         if any(cells[len(names) :]):

@@ -3,9 +3,9 @@
 from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import replace
-from datetime import datetime, timedelta
+from datetime import datetime
 
-from idol.freshness.dates import time_key
+from idol.freshness.dates import is_stamp, time_key
 from idol.model.history import Observation
 from idol.model.keys import CHILD, KeyRange, child_key
 from idol.store.store import Store
@@ -13,14 +13,12 @@ from idol.store.tables import OBSERVATIONS
 
 Log = list[Observation]
 
-_CLOCK_SLACK = timedelta(seconds=2)
-
 
 def with_answer(
     look: Observation, *, last_modified: datetime | None, server_date: datetime | None, etag: str
 ) -> Observation:
-    """Add a server's headers. Some servers stamp every answer as modified just now."""
-    stamped = bool(last_modified and server_date and abs(server_date - last_modified) <= _CLOCK_SLACK)
+    """Add a server's headers."""
+    stamped = is_stamp(last_modified, server_date)
     return replace(
         look, answered=True, last_modified=None if stamped else last_modified, stamped=stamped, etag=etag
     )

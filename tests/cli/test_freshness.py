@@ -131,3 +131,20 @@ def test_an_imported_log_is_a_history_and_the_store_gives_a_schedule(idol, tmp_p
     )
     assert "needs 30 steps between runs, and has 0" in idol("dynamics", *store).out
     assert "Last-Modified" in idol("portals", *store).out
+
+
+def test_check_can_compare_the_bytes_of_what_gives_no_sign(idol, tmp_path):
+    with WebServer() as web:
+        portal = serve_portal(
+            web, [package("p", resource(web.url("/a.csv"), "CSV"), resource(web.url("/b.nt")))]
+        )
+        run(tmp_path, portal, as_of=day(0))
+        printed = []
+        for on, content in enumerate("aab", 1):
+            for path in ("/a.csv", "/b.nt"):
+                web.put(path, content, headers={"ETag": None, "Last-Modified": None})
+            printed.append(
+                idol("check", "--compare", "--store", tmp_path / "store", "--as-of", day(on).date()).out
+            )
+    for out, finding in zip(printed, ("first look", "unchanged", "changed"), strict=True):
+        assert f"Checked 2 resources: 1 {finding}, 1 no date or ETag" in out

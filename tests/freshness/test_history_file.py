@@ -27,6 +27,7 @@ def read(tmp_path):
         *(CLEAN.replace("\t", mark) for mark in (",", ";", "|", " , ", "   ")),
         '"' + CLEAN.replace("\t", '","').replace("\n", '"\n"')[:-1],
         "Changes, 2024\n\n" + CLEAN.replace("resource-id\ttime", "Resource ID\tTIME") + "# the end",
+        "```tsv\n" + CLEAN.replace("a\t", "a\xa0\0\t", 1) + "```",
         "sep=;\n" + CLEAN.replace("\t", ";"),
         CLEAN + "\ufeff" + CLEAN,
         "".join(f"{time}\tnote\t{name}\n" for name, time in map(str.split, CLEAN.splitlines())),

@@ -35,6 +35,8 @@ _TABLES = (
 def _histories(arguments: argparse.Namespace, now: datetime | None = None) -> dict[str, list[datetime]]:
     """Without the times at an epoch or after `now`. A resource may be left with none."""
     histories = read_histories(arguments.history, order=arguments.dates)
+    if not histories:
+        note(f"{arguments.history} has a header and no rows")
     clock = datetime.now(UTC)
     limit = now or clock + _PLACEHOLDER_AHEAD
     kept = {name: [t for t in times if t <= limit and trusted(t, limit)] for name, times in histories.items()}

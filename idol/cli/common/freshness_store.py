@@ -67,7 +67,7 @@ def _check(arguments: argparse.Namespace) -> int:
             raise ConfigError(
                 f"the last run is as of {request.as_of.isoformat()}: give an --as-of after that"
             )
-        for each in check(context, only_due=arguments.due):
+        for each in check(context, only_due=arguments.due, compare=arguments.compare):
             findings[each.finding] += 1
             if each.finding in (Finding.CHANGED, Finding.FAILED):
                 print(printable(without_passwords(f"{each.finding:8} {each.url}  {each.reason}")).rstrip())
