@@ -158,6 +158,25 @@ ANSWERS = {
         ("animals.nt", "mirror.nt", "100", "1"),
         ("mirror.nt", "animals.nt", "100", "1"),
     ],
+    "Which files add nothing to another?": [
+        ("animals.nt", "identical", "mirror.nt"),
+        ("mirror.nt", "identical", "animals.nt"),
+    ],
+    "Which files are mirrors of each other?": [("animals.nt", "2"), ("mirror.nt", "2")],
+    "How much of a dataset does another hold?": [("again", "animals", "1", "identical")],
+    "How much do the sources share?": [("3", "0.107143", "garden"), ("3", "0.0272727")],
+    "Who links to whom, and by which predicate?": [
+        ("cats", "again", "ns#chases", "8"),
+        ("cats", "animals", "ns#chases", "8"),
+        ("cats", "mirror", "ns#chases", "8"),
+    ],
+    "Whose links lead nowhere?": [("cats.nt", "2", "8")],
+    "Which classes have most instances?": [("ns#Plant", "all.nt", "1")],
+    "Which languages and datatypes does each file use?": [
+        ("animals.nt", "en", "100"),
+        ("animals.nt", "22-rdf-syntax-ns#langString", "100"),
+    ],
+    "What do each file's IRIs look like?": [("animals.nt", "100", ""), ("mirror.nt", "100", "")],
     "What is stale?": [("animals.nt",)],
     "What could not be read, and why?": [("gone.nt", "failed"), ("page.rdf", "not_rdf")],
     "Which properties does each file use most?": [

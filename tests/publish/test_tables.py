@@ -68,7 +68,7 @@ def test_the_summary_has_the_totals_and_the_papers_tables(sample):
     portal, folder = summary["table_2"]["sources"]
     columns = ("datasets", "subsets", "distributions", "accessible", "distinct_ground_triples", "blank_nodes")
     assert cells(portal, *columns) == [6, 0, 5, 4, 110, 0]
-    assert cells(folder, *columns) == [1, 1, 2, 2, 28, 2]
+    assert cells(folder, *columns) == [1, 1, 2, 2, 28, 1]
     assert summary["table_2"]["total"]["distinct_ground_triples"] == 138
     assert [row["distributions"] for row in summary["table_3"]] == [5, 0, 0, 0, 0]
     assert [row["distributions"] for row in summary["table_4"]] == [0, 2, 0, 1, 2]

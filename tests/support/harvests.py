@@ -17,6 +17,7 @@ from idol.store.connect import open_store
 from tests.support.outputs import Outputs
 
 EVERY_STEP = (*HARVEST, *INGEST, *OVERLAP, *FRESHNESS, *PUBLISH)
+RDF_TYPE = "http://www.w3.org/1999/02/22-rdf-syntax-ns#type"
 AS_OF = datetime(2026, 1, 1, tzinfo=UTC)
 
 
@@ -96,7 +97,8 @@ def sample_portal(web):
 def sample_folder(folder):
     """The dataset "plants", with a subset that repeats 5 of its triples, and 3 of the animals."""
     files = {
-        "plants/all.nt": labels(range(20), "plants.test") + "_:a <http://vocab.test/ns#label> _:b .\n",
+        "plants/all.nt": labels(range(20), "plants.test")
+        + f"_:a <{RDF_TYPE}> <http://vocab.test/ns#Plant> .\n",
         "plants/trees/oaks.nt": labels(range(15, 25), "plants.test") + labels(range(3)) + labels(range(3)),
     }
     for name, content in files.items():

@@ -1,7 +1,10 @@
 """Shared triples: the pair tables, unique and distinct triples, and the paper's table 4."""
 
-from idol.model.keys import KeyRange, url_and_graph
-from idol.model.overlap import Level, Overlap
+from collections.abc import Callable, Iterable
+from functools import partial
+
+from idol.model.keys import CHILD, EVERY_KEY, KeyRange, url_and_graph
+from idol.model.overlap import Level, Overlap, Relation
 from idol.overlap.results import OVERLAPS, kept_pairs, overlap_totals
 from idol.publish.entries import DatasetEntry, DistributionEntry, Entry, RunEntry, SourceEntry, Topic
 from idol.publish.iris import Kind, below, token
@@ -11,8 +14,19 @@ from idol.publish.tables import DATASETS_CSV, CsvFile
 from idol.publish.text import share
 from idol.publish.topics.overview import bins
 
-OVERLAPS_CSV = CsvFile.of("overlaps.csv", "url_a graph_a url_b graph_b shared share_of_a share_of_b")
+_MEASURES = "shared share_of_a share_of_b relation"
+OVERLAPS_CSV = CsvFile.of("overlaps.csv", f"url_a graph_a url_b graph_b {_MEASURES}")
+DATASET_OVERLAPS_CSV = CsvFile.of(
+    "dataset_overlaps.csv", f"source_a repository_a dataset_a source_b repository_b dataset_b {_MEASURES}"
+)
+SOURCE_OVERLAPS_CSV = CsvFile.of("source_overlaps.csv", f"source_a source_b {_MEASURES}")
 
+# The table of each level's pairs, and the cells that name one side.
+_PAIR_TABLES: dict[Level, tuple[CsvFile, Callable[[str], Iterable[str]]]] = {
+    Level.DISTRIBUTION: (OVERLAPS_CSV, url_and_graph),
+    Level.DATASET: (DATASET_OVERLAPS_CSV, lambda key: key.split(CHILD)),
+    Level.SOURCE: (SOURCE_OVERLAPS_CSV, lambda name: [name]),
+}
 _BINS = ("0-20%", "20-40%", "40-60%", "60-80%", "80-100%")
 
 
@@ -29,15 +43,17 @@ def _distribution(entry: DistributionEntry) -> None:
     entry.row["unique_triples"] = overlap.unique
     largest = overlap.partners[0].shared if overlap.partners else 0
     entry.tally[f"overlap {_BINS[min(4, 5 * largest // overlap.distinct)]}"] += 1
-    entry.tally["partners cut"] += overlap.cut
+    entry.tally["distributions cut"] += overlap.cut
     _describe(entry, "content", overlap)
 
 
-def _distribution_pairs(part: Part, keys: KeyRange) -> None:
-    for pair in kept_pairs(part.store, Level.DISTRIBUTION, keys):
+def _pairs(level: Level, part: Part, keys: KeyRange) -> None:
+    file, name = _PAIR_TABLES[level]
+    tally = part.tallies[WHOLE]
+    for pair in kept_pairs(part.store, level, keys):
         shares = share(pair.shared, pair.distinct_a), share(pair.shared, pair.distinct_b)
-        part.add_row(OVERLAPS_CSV, (*url_and_graph(pair.a), *url_and_graph(pair.b), pair.shared, *shares))
-        part.tallies[WHOLE]["pairs"] += 1
+        part.add_row(file, (*name(pair.a), *name(pair.b), pair.shared, *shares, str(pair.relation)))
+        tally[f"{level} pairs {pair.relation}"] += 1
 
 
 def _dataset(entry: DatasetEntry) -> None:
@@ -70,14 +86,19 @@ def _source(entry: SourceEntry) -> None:
 def _run(entry: RunEntry) -> None:
     part, totals = entry.part, entry.totals
     distinct = overlap_totals(part.store).distinct_ground_triples if part.analysed else 0
+    if part.analysed:
+        _pairs(Level.SOURCE, part, EVERY_KEY)
+    relations = {str(relation): totals[f"distribution pairs {relation}"] for relation in Relation}
+    groups = [totals, *(source.tally for source in entry.sources)]
     entry.summary |= {
         "distinct_ground_triples": distinct,
         "duplicate_share": _duplicate_share(distinct, totals["ground_triples"]),
         "overlap": {
-            "pairs": totals["pairs"],
-            "cut": totals["partners cut"] > 0,
-            "distributions_cut": totals["partners cut"],
-            "dump_cut": totals["content partners cut in dump"] > 0,
+            "pairs": sum(relations.values()),
+            "relations": relations,
+            "cut": any(tally["partners cut"] for tally in groups),
+            "distributions_cut": totals["distributions cut"],
+            "dump_cut": any(tally["partners cut in dump"] for tally in groups),
         },
         "table_4": bins("overlap", _BINS, totals),
     }
@@ -98,7 +119,8 @@ def _describe(entry: Entry, kind: Kind, overlap: Overlap) -> None:
     part = entry.part
     partners = overlap.partners[: part.settings.publish.partners]
     cut = overlap.cut or len(partners) < len(overlap.partners)
-    entry.tally[f"{kind} partners cut in dump"] += cut
+    entry.tally["partners cut"] += overlap.cut
+    entry.tally["partners cut in dump"] += cut
     nodes = [below(entry.node, "overlap", token(partner.key)) for partner in partners]
     entry.describe(
         (IDOL.uniqueTriples, overlap.unique),
@@ -111,15 +133,17 @@ def _describe(entry: Entry, kind: Kind, overlap: Overlap) -> None:
             (IDOL.partner, part.names.of(kind, partner.key)),
             (IDOL.sharedTriples, partner.shared),
             (IDOL.share, share(partner.shared, overlap.distinct)),
+            (IDOL.relation, str(partner.relation)),
         )
 
 
 TOPIC = Topic(
-    files=(OVERLAPS_CSV,),
+    files=(OVERLAPS_CSV, DATASET_OVERLAPS_CSV, SOURCE_OVERLAPS_CSV),
     columns={DATASETS_CSV: ("distinct_ground_triples", "unique_triples", "duplicate_share")},
     distribution=_distribution,
-    distribution_range=_distribution_pairs,
+    distribution_range=partial(_pairs, Level.DISTRIBUTION),
     dataset=_dataset,
+    dataset_range=partial(_pairs, Level.DATASET),
     source=_source,
     run=_run,
 )

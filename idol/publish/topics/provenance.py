@@ -14,7 +14,7 @@ from idol.publish.iris import below
 from idol.publish.namespaces import IDOL, PROV, RDF, RDFS
 from idol.publish.part import DUMP
 
-# The others say where and how fast the work is done, and may hold passwords.
+# The other sections say where and how fast the work is done, and may name private hosts.
 _SECTIONS = ("harvest", "reading", "scan", "overlap", "freshness", "publish")
 _WITHOUT_BEARING = {"harvest.page_size", "scan.memory", "overlap.plan", "overlap.bucket_rows"}
 

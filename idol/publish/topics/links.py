@@ -1,0 +1,105 @@
+"""Links between distributions, linksets between datasets, and links that lead nowhere."""
+
+from collections.abc import Iterator
+
+from idol.model.keys import CHILD, url_and_graph
+from idol.model.links import Linked, Links
+from idol.model.overlap import Level
+from idol.overlap.results import INCOMING_LINKS, LINKS
+from idol.publish.entries import DatasetEntry, DistributionEntry, Entry, RunEntry, Topic
+from idol.publish.iris import below, foreign, token
+from idol.publish.namespaces import IDOL, RDF, VOID
+from idol.publish.tables import DATASETS_CSV, DISTRIBUTIONS_CSV, CsvFile
+
+LINKS_CSV = CsvFile.of("links.csv", "url_from graph_from url_to graph_to links")
+DATASET_LINKS_CSV = CsvFile.of(
+    "dataset_links.csv",
+    "source_from repository_from dataset_from source_to repository_to dataset_to predicate links",
+)
+
+_COLUMNS = ("links", "dangling_links", "linked_from")
+_NO_LINKS = Links(links=0, dangling=0)
+
+
+def _distribution(entry: DistributionEntry) -> None:
+    if not entry.content.counts.triples:
+        return
+    links = _count(entry, Level.DISTRIBUTION)
+    origin = url_and_graph(entry.key)
+    for target in _in_key_order(links):
+        entry.part.add_row(LINKS_CSV, (*origin, *url_and_graph(target.key), target.links))
+    entry.tally["links"] += links.links
+    entry.tally["dangling links"] += links.dangling
+    entry.tally["link pairs"] += len(links.targets)
+
+
+def _dataset(entry: DatasetEntry) -> None:
+    if entry.dataset.parent or not entry.totals["triples"]:
+        return
+    links = _count(entry, Level.DATASET)
+    for target in _in_key_order(links):
+        for predicate, count in _by_predicate(target):
+            ends = (*entry.key.split(CHILD), *target.key.split(CHILD))
+            entry.part.add_row(DATASET_LINKS_CSV, (*ends, predicate, count))
+    stated = links.targets[: entry.part.settings.publish.partners]
+    for target in stated:
+        _describe_linksets(entry, target)
+    cut = links.cut or len(stated) < len(links.targets)
+    entry.describe((IDOL.cut, IDOL.linkset if cut else None))
+    entry.tally["linksets cut"] += cut
+
+
+def _count(entry: Entry, level: Level) -> Links:
+    links, incoming = entry.get(LINKS[level]) or _NO_LINKS, entry.get(INCOMING_LINKS[level])
+    linked_from = incoming.origin_count if incoming else 0
+    entry.row |= {"links": links.links, "dangling_links": links.dangling, "linked_from": linked_from}
+    entry.describe(
+        (IDOL.links, links.links), (IDOL.danglingLinks, links.dangling), (IDOL.linkedFrom, linked_from)
+    )
+    entry.tally["link targets cut"] += links.cut
+    return links
+
+
+def _in_key_order(links: Links) -> list[Linked]:
+    return sorted(links.targets, key=lambda target: target.key)
+
+
+def _by_predicate(target: Linked) -> Iterator[tuple[str, int]]:
+    """The links of the predicates that are not listed come last, under none, so that all add up."""
+    yield from target.predicates.items()
+    if rest := target.links - sum(target.predicates.values()):
+        yield "", rest
+
+
+def _describe_linksets(entry: DatasetEntry, target: Linked) -> None:
+    for predicate, count in _by_predicate(target):
+        linkset = below(entry.node, "linkset", token(target.key), token(predicate) if predicate else "rest")
+        entry.describe((IDOL.linkset, linkset))
+        entry.part.triples.describe(
+            linkset,
+            (RDF.type, VOID.Linkset),
+            (VOID.subjectsTarget, entry.node),
+            (VOID.objectsTarget, entry.part.names.of("dataset", target.key)),
+            (VOID.linkPredicate, foreign(predicate)),
+            (VOID.triples, count),
+        )
+
+
+def _run(entry: RunEntry) -> None:
+    totals = entry.totals
+    entry.summary["links"] = {
+        "links": totals["links"],
+        "dangling": totals["dangling links"],
+        "pairs": totals["link pairs"],
+        "cut": totals["link targets cut"] > 0,
+        "dump_cut": totals["linksets cut"] > 0,
+    }
+
+
+TOPIC = Topic(
+    files=(LINKS_CSV, DATASET_LINKS_CSV),
+    columns={DISTRIBUTIONS_CSV: _COLUMNS, DATASETS_CSV: _COLUMNS},
+    distribution=_distribution,
+    dataset=_dataset,
+    run=_run,
+)
