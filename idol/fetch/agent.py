@@ -142,7 +142,7 @@ class Agent:
     def _send(self, request: Request) -> Reply:
         self.sleep(0)
         host = host_of(request.url)
-        guarded = host != request.trusted_host
+        guarded = not request.trusted_host or host != request.trusted_host
         secret = self._credentials.secret_for(request.url)
         proxy = self._proxies.for_origin(origin_of(request.url))
         if proxy and guarded:

@@ -47,6 +47,7 @@ class Download:
                 failures = 1 if progressed else failures + 1
                 if not self._is_worth_resuming(error) or failures > self._request.retries:
                     error.reword(f"the download broke off after {self.position:,} bytes: {error}")
+                    error.passing = True
                     raise
             else:
                 return

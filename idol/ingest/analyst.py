@@ -44,7 +44,9 @@ class Analyst:
             self._context.settings.scan, mend=reader.mend, threads=threads, memory=self._memory
         ) as scan:
             outcome = pour(delivery, reader, MeteredSink(scan, self._context.count))
-            if isinstance(outcome.interruption, TooLarge | ChangedMeanwhile):
+            if isinstance(outcome.interruption, TooLarge):
+                raise outcome.interruption
+            if isinstance(outcome.interruption, ChangedMeanwhile) and delivery.may_start_over:
                 raise outcome.interruption
             has_triples = outcome.status in (Status.OK, Status.PARTIAL, Status.EMPTY)
             result = scan.finish(self._context.store.blobs, name) if has_triples else _NO_TRIPLES

@@ -30,13 +30,13 @@ class Attempts:
     def __init__(self, store: Store, run: str, keys: Iterable[str], *, alone: bool) -> None:
         self._table = store[ATTEMPTS]
         self._run = run
-        self._alone = alone
+        self.alone = alone
         self._earlier = {key: note for key, note in self._table.get_many(keys).items() if note.run == run}
         self._noted: set[str] = set()
 
     def check(self, key: str) -> None:
         if earlier := self._earlier.get(key):
-            if not self._alone:
+            if not self.alone:
                 raise Suspected
             if earlier.alone >= DEATHS_ALONE:
                 raise Condemned
@@ -49,7 +49,7 @@ class Attempts:
 
     @contextmanager
     def scanning(self, key: str) -> Iterator[None]:
-        if not self._alone:
+        if not self.alone:
             self.note_ahead([key])
             yield
             return

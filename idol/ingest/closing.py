@@ -1,5 +1,6 @@
 """The end of an analysis: nothing is left to resume, and blobs that nothing names are reclaimed."""
 
+from idol.freshness.versions import blobs_needed
 from idol.ingest.analyst import SCANS
 from idol.ingest.tables import ATTEMPTS, SUSPECTS, UNFINISHED
 from idol.registries.tables import REMOVED
@@ -14,6 +15,7 @@ def close_analysis(context: Context, _: None) -> None:
     # These include the blobs of a run that was killed between a blob and its reading.
     unneeded = set(store.blobs.names(SCANS))
     unneeded.difference_update(reading.blob for reading in store[READINGS].values())
+    unneeded.difference_update(blobs_needed(store))
     store.blobs.delete(unneeded)
     store[ATTEMPTS].clear()
     store[SUSPECTS].clear()

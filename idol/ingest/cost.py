@@ -26,7 +26,7 @@ def known_size(distribution: Distribution, previous: Reading | None) -> int | No
             return 0
     if previous and previous.body_bytes:
         return previous.body_bytes
-    return distribution.declared_bytes
+    return distribution.declared_bytes if (distribution.declared_bytes or 0) > 0 else None
 
 
 def cost_of(url: str, size: int | None) -> int:

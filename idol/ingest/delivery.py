@@ -22,6 +22,8 @@ class Delivery:
     bodies: Iterator[Body]
     # Given the distinct triples that were read: why they may not be all, or nothing.
     shortfall: Callable[[int], str] = _nothing_missing
+    # If it changes while it comes, it will be opened again, and this much of it is not wanted.
+    may_start_over: bool = False
 
 
 def single(body: Body) -> Delivery:

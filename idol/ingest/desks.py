@@ -12,8 +12,8 @@ _DESKS = 6
 # Of those, how many may wait on a server. The others are kept for bodies that are at hand.
 _STREAMING = 4
 READ_AHEAD = 2**24
-# Enough to judge by, where the first bytes may end the download.
-_READ_AHEAD_UNLABELLED = 2**16
+# Enough for the reader to judge by, where the first bytes may end the download.
+_READ_AHEAD_UNLABELLED = 2**21
 
 
 class Desks:
@@ -30,7 +30,7 @@ class Desks:
         limit = _READ_AHEAD_UNLABELLED if unlabelled else READ_AHEAD
         with ExitStack() as held:
             at_hand = local
-            if not local and (delivery.head.size or 0) <= limit:
+            if not local and (unlabelled or (delivery.head.size or 0) <= limit):
                 bodies, at_hand = held.enter_context(Spool()).read_ahead(delivery.bodies, limit)
                 delivery = replace(delivery, bodies=bodies)
             if not at_hand:

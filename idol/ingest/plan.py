@@ -59,7 +59,7 @@ def _wanted(context: Context) -> Iterator[_Wanted]:
         for key, distribution in page.items():
             previous = readings.get(key)
             # Whether a spare is needed is the worker's to say, which asks nothing twice either.
-            is_settled = previous and not distribution.spares and reviser.is_settled(distribution, previous)
+            is_settled = not distribution.spares and reviser.is_settled(distribution, previous)
             if not is_settled and key not in postponed:
                 yield _Wanted(distribution, known_size(distribution, previous))
 

@@ -40,10 +40,10 @@ class Reviser:
         how = [distribution.access, distribution.unlabelled, distribution.copies]
         return xxh3_64_hexdigest(self._settings_recipe + msgspec.json.encode(how))
 
-    def is_settled(self, distribution: Distribution, previous: Reading) -> bool:
+    def is_settled(self, distribution: Distribution, previous: Reading | None) -> bool:
         """This run has dealt with it, or the broken run that it resumes has read it whole."""
-        if previous.run == self._job.id:
-            return True
+        if previous is None or previous.run == self._job.id:
+            return previous is not None
         return (
             previous.run in self._resumed
             and not previous.kept

@@ -1,6 +1,7 @@
 """The steps that turn the catalogue into readings."""
 
 from contextlib import closing
+from functools import partial
 from typing import Any
 
 from idol.fetch.crowd import in_parallel, lanes
@@ -10,7 +11,8 @@ from idol.ingest.fetcher import Fetcher
 from idol.ingest.plan import WORTH_THREADS, Batch, plan_batches
 from idol.ingest.tables import SUSPECTS
 from idol.ingest.unread import note_unread, plan_ranges
-from idol.ingest.worker import Worker
+from idol.ingest.visit import Tools
+from idol.ingest.worker import do_errand
 from idol.steps import Context, Step
 
 
@@ -18,8 +20,8 @@ def _read_batch(context: Context, batch: Batch) -> None:
     share, network = batch.share, context.settings.network
     with _fetcher(context, share.hosts) as fetcher:
         at_once = min(len(lanes(share, network)), network.downloads)
-        worker = Worker(context, fetcher, lanes=at_once, large=batch.large)
-        with closing(in_parallel(share, worker.do, network)) as errands:
+        tools = Tools(context, fetcher, lanes=at_once, large=batch.large)
+        with closing(in_parallel(share, partial(do_errand, tools), network)) as errands:
             for _ in errands:
                 pass
 
@@ -31,9 +33,9 @@ def _plan_suspects(context: Context) -> list[None]:
 
 def _read_suspects(context: Context, _: None) -> None:
     with _fetcher(context, Seats()) as fetcher:
-        worker = Worker(context, fetcher, lanes=1, large=WORTH_THREADS, alone=True)
+        tools = Tools(context, fetcher, lanes=1, large=WORTH_THREADS)
         for errand in context.store[SUSPECTS].values():
-            worker.do(errand)
+            do_errand(tools, errand, alone=True)
 
 
 def _fetcher(context: Context, hosts: Seats) -> Fetcher:

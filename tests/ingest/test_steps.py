@@ -127,6 +127,16 @@ def test_a_file_that_changes_during_its_download_is_read_anew(ingest, web):
     assert (ingest(url)[url].status, ingest(url)[url].counts.triples) == ("ok", 70)
 
 
+def test_a_generated_file_that_always_breaks_off_is_partial(ingest, web):
+    def stamped(call):
+        call.start(200, {"Content-Length": 9999})
+        call.send(b"# request %d\n" % len(web.log) + ntriples(5))
+        call.close_connection = True
+
+    (reading,) = ingest(web.route("/a.nt", stamped)).values()
+    assert (reading.status, reading.counts.triples) == ("partial", 5)
+
+
 def test_many_hosts_are_read_at_once_within_the_memory(ingest, scans, monkeypatch):
     """No host finishes its body until all are being asked."""
     all_asked = threading.Barrier(40)
