@@ -122,7 +122,8 @@ class Graph:
         """Those of one of the classes or with one of the predicates, in the document's order."""
         query = f"""
             SELECT subject FROM quads
-            WHERE (predicate = 'rdf:type' AND object IN ({_marks(classes)})) OR predicate IN ({_marks(having)})
+            WHERE (predicate = 'rdf:type' AND object IN ({_marks(classes)}))
+                OR predicate IN ({_marks(having)})
             GROUP BY subject ORDER BY min(rowid)
         """
         return self._column(query, *classes, *having)

@@ -10,14 +10,8 @@ import pytest
 
 from idol.model.catalogue import Access
 from idol.registries.sources import make_source
+from tests.support.catalogues import PREFIXES, lov_dump
 from tests.support.harvest import harvest, package, save_packages
-
-PREFIXES = """
-@prefix dcat: <http://www.w3.org/ns/dcat#> . @prefix dct: <http://purl.org/dc/terms/> .
-@prefix void: <http://rdfs.org/ns/void#> . @prefix hydra: <http://www.w3.org/ns/hydra/core#> .
-@prefix foaf: <http://xmlns.com/foaf/0.1/> . @prefix llo: <http://lodlaundromat.org/ontology/> .
-@prefix databus: <https://dataid.dbpedia.org/databus#> . @prefix : <http://example.org/> .
-"""
 
 
 def dataset(name):
@@ -163,26 +157,6 @@ def test_the_lod_cloud_of_2014_is_an_archive_of_rdf_xml(store, web):
             archive.addfile(header, io.BytesIO(content))
     catalogue = harvest(store, "lodcloud:" + web.put("/metadata.tar.gz", packed.getvalue()))
     assert [(each.url[-6:], each.rdf) for each in catalogue.listings] == [("a.data", True), ("b.data", False)]
-
-
-def lov_dump(title):
-    type, dct = "<http://www.w3.org/1999/02/22-rdf-syntax-ns#type>", "http://purl.org/dc/terms/"
-    vocabulary, version = (
-        "<http://purl.org/vocommons/voaf#Vocabulary>",
-        "<http://www.w3.org/ns/dcat#distribution>",
-    )
-    quads = f"""
-        <urn:v:a> <{dct}title> "A title of its own" <urn:v:a> .
-        <urn:v:stray> {type} {vocabulary} <urn:v:a> .
-        <urn:v:a> {type} {vocabulary} <urn:lov> .
-        <urn:v:a> <{dct}title> "{title}" <urn:lov> .
-        <urn:v:a> {version} <http://example.org/2020.n3> <urn:lov> .
-        <urn:v:a> {version} _:fileless <urn:lov> .
-        <http://example.org/2020.n3> <{dct}issued> "2020-02-02" <urn:lov> .
-        _:fileless <{dct}issued> "2010-01-01" <urn:lov> .
-        <urn:lov> {type} <http://www.w3.org/ns/dcat#Catalog> <urn:lov> .
-    """
-    return gzip.compress(quads.encode())
 
 
 def test_lov_has_a_distribution_for_each_graph_and_holds_only_the_latest_download(store, web):
