@@ -1,5 +1,6 @@
+import gc
 import json
-import tracemalloc
+import sys
 
 import pytest
 
@@ -9,34 +10,32 @@ from idol.store.connect import open_store
 from idol.store.tables import DISTRIBUTIONS
 from tests.support.harvest import harvest_context, package
 
-PROSE = "word " * 400
-
 
 def ckan(numbers):
-    return json.dumps({"result": {"results": [package(f"d{number}", notes=PROSE) for number in numbers]}})
+    return json.dumps({"result": {"results": [package(f"d{number}") for number in numbers]}})
 
 
 def dcat(numbers):
-    dump, description = "<http://rdfs.org/ns/void#dataDump>", "<http://purl.org/dc/terms/description>"
     return "".join(
-        f'<urn:{n}> {dump} <http://example.org/{n}> .\n<urn:{n}> {description} "{PROSE}" .\n' for n in numbers
+        f"<urn:{n}> <http://rdfs.org/ns/void#dataDump> <http://example.org/{n}> .\n" for n in numbers
     )
 
 
-@pytest.mark.parametrize("write", [ckan, dcat])
-def test_memory_does_not_grow_with_the_catalogue(tmp_path, write):
-    def peak(datasets):
-        (tmp_path / "saved").write_text(write(range(datasets)))
-        with open_store(str(tmp_path / str(datasets))) as store:
-            context = harvest_context(store, f"{write.__name__}:{tmp_path}/saved")
-            tracemalloc.start()
-            try:
-                run_here(context, STEPS)
-                assert store[DISTRIBUTIONS].count() == datasets
-                return tracemalloc.get_traced_memory()[1]
-            finally:
-                tracemalloc.stop()
+def most_objects_held(folder, write, datasets):
+    """Counted at each write to the store."""
+    (folder / "saved").write_text(write(range(datasets)))
+    counts = []
+    with open_store(str(folder / str(datasets))) as store:
+        put = store.records.put
+        store.records.put = lambda *rows: (counts.append(sys.getallocatedblocks()), put(*rows))
+        gc.collect()
+        before = sys.getallocatedblocks()
+        run_here(harvest_context(store, f"{write.__name__}:{folder}/saved"), STEPS)
+        assert store[DISTRIBUTIONS].count() == datasets
+    return max(counts) - before
 
-    # Holding the further 3,000 datasets would take over 6 MB.
-    small = peak(2000)
-    assert peak(5000) - small < 1_500_000
+
+@pytest.mark.parametrize("write", [ckan, dcat])
+def test_a_further_dataset_costs_less_than_one_object(tmp_path, write):
+    small = most_objects_held(tmp_path, write, 1500)
+    assert most_objects_held(tmp_path, write, 4000) - small < 2500
