@@ -1,7 +1,7 @@
 """Spend a run's requests or bytes where they lower the expected age of our copies most."""
 
 import math
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from datetime import datetime
 from hashlib import blake2b
@@ -112,7 +112,7 @@ def _costs_a_request(case: Case) -> bool:
 
 
 def _weigh(context: Context, case: Case) -> Candidate:
-    key, reading = case.distribution.key, case.reading
+    key, reading = case.key, case.reading
     if not reading or not reading.checked_at or not case.checked:
         return Candidate(key=key, seen=False)
     read = reading.checked_at
@@ -132,8 +132,7 @@ def _weigh(context: Context, case: Case) -> Candidate:
 def _sizes(context: Context, trusted: dict[str, bool]) -> dict[str, int]:
     """A server is asked once. One that fails will cost no bytes, and one that does not say gets a guess."""
     sizes = context.store[_SIZES].get_many(trusted)
-    asked: Iterable[str] = trusted.keys() - sizes.keys()
-    for url, answer in probe_all(context, {url: trusted[url] for url in sorted(asked)}):
+    for url, answer in probe_all(context, {url: trusted[url] for url in trusted if url not in sizes}):
         if not isinstance(answer, FetchError):
             sizes[url] = UNKNOWN_SIZE if answer.size is None else answer.size
             context.store[_SIZES].put(url, sizes[url])

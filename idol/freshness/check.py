@@ -39,27 +39,26 @@ def check(context: Context, *, only_due: bool = False, compare: bool = False) ->
     store = context.store
     for keys in store[DISTRIBUTIONS].ranges(BATCH):
         cases = {
-            case.distribution.key: case
+            case.key: case
             for case in survey(store, keys, context.job.as_of)[0]
             if case.distribution.access is Access.FILE and (not only_due or _is_due(case, context))
         }
-        logs = {url: case.stored_log for url, case in cases.items()}
         trusted = {url: case.distribution.trusted for url, case in cases.items()}
         compared = {url for url, case in cases.items() if compare and _is_other_than_rdf(case)}
-        looks = {}
+        logs = []
         try:
             for url, answer in probe_all(context, trusted, compare=compared):
                 if isinstance(answer, FetchError):
                     yield Checked(url, Finding.FAILED, str(answer))
                     continue
                 after = _answered(cases[url], answer)
-                looks[url] = after.log[-1]
-                if len(looks) == _SAVED_TOGETHER:
-                    observations.record(store, logs, looks)
-                    looks = {}
+                logs.append((url, cases[url].stored_log, after.log))
+                if len(logs) == _SAVED_TOGETHER:
+                    observations.record(store, logs)
+                    logs = []
                 yield Checked(url, _finding(after))
         finally:
-            observations.record(store, logs, looks)
+            observations.record(store, logs)
 
 
 def _is_other_than_rdf(case: Case) -> bool:

@@ -22,6 +22,9 @@ class Witness(IntEnum):
     CONTENT = 4
 
 
+_WITNESSES = tuple(Witness)
+
+
 @dataclass(frozen=True, slots=True)
 class Sighting:
     """A change that fell between two looks."""
@@ -91,16 +94,13 @@ def _distinct(changes: list[datetime], others: list[datetime]) -> tuple[datetime
 def _without_false_dates(log: Sequence[Observation]) -> list[Observation]:
     registry_echoes = _echoes([(look, look.registry_modified) for look in log])
     server_echoes = _echoes([(look, look.last_modified) for look in log])
-    return [
-        replace(
-            look,
-            registry_modified=None if registry_echoes else trusted(look.registry_modified, look.time),
-            last_modified=None if server_echoes else trusted(look.last_modified, look.time),
-        )
-        if look.registry_modified or look.last_modified
-        else look
-        for look in log
-    ]
+    believed = []
+    for look in log:
+        registry = None if registry_echoes else trusted(look.registry_modified, look.time)
+        server = None if server_echoes else trusted(look.last_modified, look.time)
+        is_sound = registry is look.registry_modified and server is look.last_modified
+        believed.append(look if is_sound else replace(look, registry_modified=registry, last_modified=server))
+    return believed
 
 
 def _echoes(dated: list[tuple[Observation, datetime | None]]) -> bool:
@@ -116,7 +116,7 @@ def _echoes(dated: list[tuple[Observation, datetime | None]]) -> bool:
 
 def _testimony(look: Observation) -> Iterator[tuple[Witness, datetime | str]]:
     values = (look.registry_modified, look.etag, look.last_modified, look.digest)
-    return ((witness, value) for witness, value in zip(Witness, values, strict=True) if value)
+    return ((witness, value) for witness, value in zip(_WITNESSES, values, strict=True) if value)
 
 
 def _follow(log: list[Observation]) -> tuple[list[datetime], list[Sighting]]:

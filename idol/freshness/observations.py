@@ -1,9 +1,10 @@
 """The log of looks at each distribution."""
 
 from collections import defaultdict
-from collections.abc import Mapping
-from dataclasses import replace
+from collections.abc import Iterable
+from dataclasses import fields, replace
 from datetime import datetime
+from operator import attrgetter
 
 from idol.freshness.dates import is_stamp, time_key
 from idol.model.history import Observation
@@ -12,6 +13,8 @@ from idol.store.store import Store
 from idol.store.tables import OBSERVATIONS
 
 Log = list[Observation]
+
+_shown = attrgetter(*(each.name for each in fields(Observation) if each.name not in ("time", "number")))
 
 
 def with_answer(
@@ -40,27 +43,28 @@ def as_of(log: Log, look: Observation) -> Log:
         look = replace(repeated, sources=look.sources, registry_modified=look.registry_modified)
     elif repeated and not look.digest:
         look = replace(look, digest=repeated.digest, recipe=repeated.recipe)
-    return _thinned([*earlier, replace(look, number=earlier[-1].number + 1 if earlier else 1)])
+    return _thinned([*earlier, replace(look, number=earlier[-1].number + 1)]) if earlier else [look]
 
 
-def record(store: Store, logs: Mapping[str, Log], looks: Mapping[str, Observation]) -> None:
-    """Add the looks to the stored `logs`. What is seen now says nothing of a time before the last look."""
+def record(store: Store, logs: Iterable[tuple[str, Log, Log]]) -> None:
+    """Save logs that `as_of` made, each given with its key and the stored one.
+
+    What is seen now says nothing of a time before the last look, and is then not recorded.
+    """
     new, gone = [], []
-    for key, look in looks.items():
-        log = logs.get(key, [])
-        if log and log[-1].time > look.time:
+    for key, stored, log in logs:
+        if stored and stored[-1].time > log[-1].time:
             continue
-        before, after = log[-4:], as_of(log[-4:], look)
-        new += [(child_key(key, time_key(each.time)), each) for each in after if each not in before]
-        kept = {each.time for each in after}
-        gone += [child_key(key, time_key(each.time)) for each in before if each.time not in kept]
+        if stored[-1:] != log[-1:]:
+            new.append((child_key(key, time_key(log[-1].time)), log[-1]))
+        kept = {each.time for each in log[-4:]}
+        gone += [child_key(key, time_key(each.time)) for each in stored[-3:] if each.time not in kept]
     store[OBSERVATIONS].put_many(new)
     store[OBSERVATIONS].delete(gone)
 
 
 def _thinned(log: Log) -> Log:
     """Of equal looks in a row keep the first and the last two, so that a log grows only with change."""
-    last = log[-1]
-    if len(log) < 4 or any(replace(each, time=last.time, number=last.number) != last for each in log[-4:-1]):
+    if len(log) < 4 or len(set(map(_shown, log[-4:]))) > 1:
         return log
     return [*log[:-3], *log[-2:]]

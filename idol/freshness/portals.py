@@ -36,7 +36,7 @@ def tally_evidence(cases: Iterable[Case]) -> defaultdict[str, Counter[str]]:
             "distrusted_dates": evidence.distrusted,
             "undated": not evidence.dates,
         }
-        host = _host(case.distribution.url)
+        host = _host("/".join(case.distribution.url.split("/", 3)[:3]))
         for portal in portals_of(case.distribution):
             tallies[portal].update(name for name, holds in traits.items() if holds)
             home = _host(portal.partition(CHILD)[2])
@@ -77,6 +77,7 @@ def hosting_table(portals: Iterable[Portal]) -> list[dict[str, str | int]]:
 
 @lru_cache(maxsize=1024)
 def _host(url: str) -> str:
+    """Callers cut off the path where they can, so that the cache serves."""
     try:
         return (urlsplit(url).hostname or "").removeprefix("www.")
     except ValueError:

@@ -1,7 +1,7 @@
 """Record what the run saw, estimate the freshness of every distribution, and sum up portals and sources."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Container, Iterable, Mapping
 from dataclasses import replace
 from datetime import datetime
 from functools import cache
@@ -53,35 +53,31 @@ def _plan_sources(context: Context) -> list[str]:
 def _observe(context: Context, keys: KeyRange) -> None:
     store, now = context.store, context.job.as_of
     cases, departed = survey(store, keys, now)
-    sources = _plan_sources(context)
-    by_key = {case.distribution.key: case for case in cases}
-    farewells = _farewells(departed, sources, now)
-    observations.record(store, departed, farewells)
-    observations.record(
-        store,
-        {key: case.stored_log for key, case in by_key.items()},
-        {key: case.look for key, case in by_key.items()},
-    )
-    record_versions(store, {key: c.reading for key, c in by_key.items() if c.reading and c.look.digest}, now)
-
-    previous_runs = {source: max(_earlier_runs(store, source, now), default=now) for source in sources}
-    results = {
-        key: replace(assess(case, context.settings.freshness), news=_latest_news(case, previous_runs))
-        for key, case in by_key.items()
+    previous_runs = {
+        name: max(_earlier_runs(store, name, now), default=now) for name in _plan_sources(context)
     }
+    closed = {key: _with_farewell(log, previous_runs.keys(), now) for key, log in departed.items()}
+    observations.record(store, ((key, departed[key], log) for key, log in closed.items()))
+    observations.record(store, ((case.key, case.stored_log, case.log) for case in cases))
+    record_versions(
+        store, {each.key: each.reading for each in cases if each.reading and each.look.digest}, now
+    )
+
+    results = {case.key: assess(case, context.settings.freshness) for case in cases}
+    for case in cases:
+        if latest := _latest_news(case, previous_runs):
+            results[case.key] = replace(results[case.key], news=latest)
     store[FRESHNESS].put_many(results.items())
     _put_parts(store, _EVIDENCE_PARTS, keys, _evidence_by_portal(cases, results))
-    departed |= {key: observations.as_of(departed[key], look) for key, look in farewells.items()}
-    _put_parts(store, _SOURCE_PARTS, keys, _happenings_by_source(cases, departed.values()))
+    _put_parts(store, _SOURCE_PARTS, keys, _happenings_by_source(cases, closed.values()))
 
 
-def _farewells(departed: Mapping[str, Log], sources: list[str], now: datetime) -> dict[str, Observation]:
-    """A source that is not part of this run has removed nothing."""
-    return {
-        key: Observation(time=now, sources=tuple(name for name in log[-1].sources if name not in sources))
-        for key, log in departed.items()
-        if any(name in sources for name in log[-1].sources)
-    }
+def _with_farewell(log: Log, sources: Container[str], now: datetime) -> Log:
+    """The log of one that has left the catalogue. A source that is not part of this run has removed nothing."""
+    others = tuple(name for name in log[-1].sources if name not in sources)
+    return (
+        log if others == log[-1].sources else observations.as_of(log, Observation(time=now, sources=others))
+    )
 
 
 def _earlier_runs(store: Store, source: str, now: datetime) -> list[datetime]:
@@ -100,7 +96,7 @@ def _latest_news(case: Case, previous_runs: Mapping[str, datetime]) -> str:
 def _evidence_by_portal(cases: list[Case], results: Mapping[str, Freshness]) -> dict[str, Counter[str]]:
     tallies = tally_evidence(cases)
     for case in cases:
-        if rate := results[case.distribution.key].changes_per_day:
+        if rate := results[case.key].changes_per_day:
             for portal in portals_of(case.distribution):
                 tallies[portal].update(rated=1, gaps=max(round(SCALE * min(1 / rate, _CENTURY)), 1))
     return tallies

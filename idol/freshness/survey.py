@@ -30,6 +30,10 @@ class Case:
     stored_log: Log
     now: datetime
 
+    @property
+    def key(self) -> str:
+        return self.distribution.key
+
     @cached_property
     def look(self) -> Observation:
         """What the catalogue and the reading show at this time."""
