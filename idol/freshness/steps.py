@@ -73,7 +73,7 @@ def _observe(context: Context, keys: KeyRange) -> None:
 
 
 def _with_farewell(log: Log, sources: Container[str], now: datetime) -> Log:
-    """The log of one that has left the catalogue. A source that is not part of this run has removed nothing."""
+    """Close the log of one that has left. A source that is not part of this run has removed nothing."""
     others = tuple(name for name in log[-1].sources if name not in sources)
     return (
         log if others == log[-1].sources else observations.as_of(log, Observation(time=now, sources=others))
