@@ -69,6 +69,14 @@ def test_every_pair(outputs, expected):
     }
 
 
+def test_every_link(outputs, expected):
+    found = [
+        (path_of(row["url_from"]), path_of(row["url_to"]), row["links"]) for row in outputs.rows("links.csv")
+    ]
+    assert len(found) == 10_708
+    assert set(found) == {(row["path_from"], row["path_to"], row["links"]) for row in expected("links.csv")}
+
+
 def test_the_summary(outputs, shared_data):
     totals = json.loads((shared_data / "corpus" / "expected" / "summary.json").read_text())
     assert {name: outputs.summary[name] for name in totals} == totals

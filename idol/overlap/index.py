@@ -1,13 +1,11 @@
 """Which distributions hold which FQDN, and where in their blobs. It is sharded by FQDN key."""
 
-from bisect import bisect_left, bisect_right
-
 import numpy as np
 from numpy.typing import NDArray
 
 from idol.errors import StoreError
 from idol.overlap.roster import Roster
-from idol.scan.blob import SEGMENT, Part, open_scan
+from idol.scan.blob import SEGMENT, Part, open_scan, with_fqdn
 from idol.store.backend import Blobs
 from idol.store.sections import read_sections, write_sections
 
@@ -65,16 +63,19 @@ def build_shard(blobs: Blobs, roster: Roster, shard: int) -> dict[Part, Holdings
     return index
 
 
-def holdings_of(blobs: Blobs, roster: Roster, part: Part, fqdn: int) -> Holdings:
-    """All holdings of one FQDN key."""
+def shard_holdings(blobs: Blobs, roster: Roster, part: Part, shard: int) -> Holdings:
+    """In order of FQDN key and then of holder."""
     if not roster.keys:
         return np.empty(0, HOLDING)
-    with read_sections(blobs, _shard_name(fqdn >> 64 - SHARD_BITS)) as sections:
+    with read_sections(blobs, _shard_name(shard)) as sections:
         if sections.json("roster", str) != roster.stamp:
             raise StoreError("the store's latest analysis did not finish: run it again")
-        holdings: Holdings = sections.array(part, HOLDING)
-    key = np.uint64(fqdn)
-    return holdings[bisect_left(holdings["fqdn"], key) : bisect_right(holdings["fqdn"], key)]
+        return sections.array(part, HOLDING)
+
+
+def holdings_of(blobs: Blobs, roster: Roster, part: Part, fqdn: int) -> Holdings:
+    """All holdings of one FQDN key."""
+    return with_fqdn(shard_holdings(blobs, roster, part, fqdn >> 64 - SHARD_BITS), fqdn)
 
 
 def _shard_name(shard: int) -> str:

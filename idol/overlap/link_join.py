@@ -6,11 +6,10 @@ import numpy as np
 
 from idol.overlap.buckets import Bucket, split_by
 from idol.overlap.holders import Sets, holder_sets, sorted_by_hash
-from idol.overlap.per_group import sum_by
 from idol.overlap.roster import Roster
 from idol.scan._sort import number_distinct
 from idol.scan.blob import Part, open_scan
-from idol.scan.rows import Hashes, Indexes, scramble
+from idol.scan.rows import Hashes, Indexes, scramble, sum_by
 from idol.store.backend import Blobs
 from idol.store.sections import read_sections, write_sections
 

@@ -4,14 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from idol.scan.rows import Indexes
+from idol.scan.rows import Indexes, sum_by
 from idol.store.backend import Blobs
 from idol.store.sections import SectionWriter, read_sections
-
-
-def sum_by(groups: Indexes, counts: Indexes, length: int = 0) -> Indexes:
-    # Sums in a bucket are far below 2**53, so floats hold them exactly.
-    return np.bincount(groups, counts, length).astype(np.int64)
 
 
 def write_per_group(

@@ -3,18 +3,12 @@
 from libc.stdint cimport uint32_t, uint64_t
 from libc.stdlib cimport calloc, free
 
-from idol.scan._native cimport Cursor
-
 
 cdef struct Entry:
     # 0 while the slot is free.
     uint64_t key
-    uint32_t id
+    uint32_t number
     uint32_t group
-    # Of subject hosts: the subject with the least hash, and how much of it all subjects share.
-    Cursor example
-    uint64_t example_hash
-    Py_ssize_t shared
 
 
 cdef struct Cache:
@@ -31,11 +25,11 @@ cdef inline Entry* find(Cache* cache, uint64_t key) noexcept nogil:
     return &cache.slots[i]
 
 
-cdef inline Entry* insert(Cache* cache, uint64_t key) except NULL:
-    if 2 * (cache.used + 1) > cache.size:
+cdef inline Entry* insert(Cache* cache, uint64_t key, uint32_t number, uint32_t group) except NULL:
+    if 3 * (cache.used + 1) > cache.size:
         resize(cache, 2 * cache.size)
     cdef Entry* entry = find(cache, key)
-    entry.key = key
+    entry.key, entry.number, entry.group = key, number, group
     cache.used += 1
     return entry
 

@@ -1,5 +1,6 @@
 from collections.abc import Callable
 
+from idol.scan._lexicon import Lexicon
 from idol.scan.rows import Rows
 from idol.scan.vocabulary import Vocabulary
 
@@ -7,6 +8,7 @@ class Scanner:
     triples: int
     nt_bytes: int
     quads: bool
+    lexicon: Lexicon
     def __init__(
         self,
         vocabulary: Vocabulary,
@@ -18,4 +20,3 @@ class Scanner:
         self, data: bytes | memoryview, document: int, lenient: bool
     ) -> tuple[int, list[tuple[int, bytes, str]]]: ...
     def flush(self) -> None: ...
-    def subject_samples(self) -> list[tuple[int, int, bytes, bytes]]: ...

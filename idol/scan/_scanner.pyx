@@ -1,18 +1,17 @@
 """Turns lines of N-Triples or N-Quads into rows of hashes, without the GIL.
 
-idol.scan.rows describes the rows. Python is called only for a host or a shape that is new, a bad line,
-or a full buffer.
+idol.scan.rows describes the rows. Python is called only for a term that is new, a bad line, or a full buffer.
 """
 
 cimport cython
 from libc.stdint cimport uint8_t, uint32_t, uint64_t
-from libc.stdlib cimport free
 from libc.string cimport memchr, memcmp
 
-from idol.scan._cache cimport Cache, Entry, find, insert, resize
+from idol.scan._cache cimport Entry
 from idol.scan._canonical cimport INVALID, STATEMENT, Canonicaliser
 from idol.scan._fast cimport match_line
 from idol.scan._grammar cimport Triple, skip_scheme, starts_with
+from idol.scan._lexicon cimport Lexicon, Text
 from idol.scan._native cimport Cursor, Row, skip_authority, skip_to_line_end, xxh3, xxh3_seeded
 
 import numpy as np
@@ -62,13 +61,10 @@ cdef class Scanner:
 
     cdef readonly Py_ssize_t triples, nt_bytes
     cdef readonly bint quads
+    cdef readonly Lexicon lexicon
 
-    cdef object vocabulary
     cdef RowBuffer triple_rows, term_rows
     cdef Canonicaliser canonicaliser
-    cdef Cache hosts, shapes
-    # Keeps alive the bytes that the entries of `hosts` point to.
-    cdef dict examples
     # Seeds the hashes of blank nodes, which are local to their document.
     cdef uint64_t scope
 
@@ -79,17 +75,10 @@ cdef class Scanner:
     cdef uint32_t subject_group
 
     def __init__(self, vocabulary, triple_sink, term_sink, Py_ssize_t buffer_rows):
-        self.vocabulary = vocabulary
+        self.lexicon = Lexicon(vocabulary)
         self.triple_rows = RowBuffer(triple_sink, buffer_rows)
         self.term_rows = RowBuffer(term_sink, buffer_rows)
         self.canonicaliser = Canonicaliser()
-        self.examples = {}
-        resize(&self.hosts, 16)
-        resize(&self.shapes, 256)
-
-    def __dealloc__(self):
-        free(self.hosts.slots)
-        free(self.shapes.slots)
 
     def scan(self, const uint8_t[::1] data, uint64_t document, bint lenient):
         """Returns the number of lines, and (index, text, reason) for each invalid one."""
@@ -128,15 +117,6 @@ cdef class Scanner:
         self.triple_rows.flush()
         self.term_rows.flush()
 
-    def subject_samples(self):
-        """For each way that a subject's host was spelled: (group, hash, subject, prefix of all subjects)."""
-        cdef Entry* entry
-        samples = []
-        for key, example in self.examples.items():
-            entry = find(&self.hosts, key)
-            samples.append((entry.group, entry.example_hash, example, example[:entry.shared]))
-        return samples
-
     cdef inline bint has_last_subject(self, Cursor line, Cursor end) noexcept nogil:
         return self.subject_length and starts_with(line, end, <const char*>self.subject, self.subject_length + 1)
 
@@ -154,25 +134,9 @@ cdef class Scanner:
             self.subject_group = BLANK_GROUP
             return 0
         self.subject_hash = xxh3(triple.subject, self.subject_length)
-        cdef Cursor iri = triple.subject + 1
-        cdef Py_ssize_t length = self.subject_length - 2, shared = 0
-        cdef Py_ssize_t origin = origin_length(iri, triple.end)
-        cdef uint64_t key = xxh3(iri, origin) or 1
-        cdef Entry* host = find(&self.hosts, key)
-        if host.key == 0:
-            with gil:
-                host = insert(&self.hosts, key)
-                host.group, host.shared = self.vocabulary.group_of(iri[:origin]), length
-        elif length < host.shared or memcmp(iri, host.example, host.shared):
-            while shared < length and iri[shared] == host.example[shared]:
-                shared += 1
-            host.shared = shared
-        if host.example == NULL or self.subject_hash < host.example_hash:
-            with gil:
-                example = self.examples[key] = iri[:length]
-                host.example, host.example_hash = example, self.subject_hash
-        self.subject_group = host.group
-        return self.term_rows.add(self.subject_hash, 0, host.group, AS_SUBJECT)
+        cdef Text iri = Text(triple.subject + 1, self.subject_length - 2)
+        self.subject_group = self.lexicon.subject_group(iri, origin_length(iri.start, triple.end), self.subject_hash)
+        return self.term_rows.add(self.subject_hash, 0, self.subject_group, AS_SUBJECT)
 
     cdef inline int add_triple(self, Triple* triple) except -1 nogil:
         self.triples += 1
@@ -187,7 +151,7 @@ cdef class Scanner:
         if kind != IRI:
             self.term_rows.add(object, 0, shape.group, AS_OBJECT)
         return self.triple_rows.add(
-            xxh3(triple.subject, triple.end - triple.subject), object, self.subject_group, shape.id
+            xxh3(triple.subject, triple.end - triple.subject), object, self.subject_group, shape.number
         )
 
     cdef int add_triple_with_blanks(self, Triple* triple, int kind) except -1 nogil:
@@ -215,29 +179,19 @@ cdef class Scanner:
                 xxh3_seeded(triple.object, triple.end - triple.object, seed), 0, shape.group, AS_OBJECT
             )
         return self.triple_rows.add(
-            xxh3_seeded(triple.subject, triple.end - triple.subject, self.scope), blind, self.subject_group, shape.id
+            xxh3_seeded(triple.subject, triple.end - triple.subject, self.scope), blind, self.subject_group, shape.number
         )
 
     cdef inline Entry* shape_of(self, Triple* triple, int kind, bint ground) except NULL nogil:
-        cdef Cursor detail = triple.object + 1
-        cdef Py_ssize_t length = 0, predicate_length = triple.object - triple.predicate - 3
+        cdef Text detail = Text(triple.object + 1, 0)
         if kind == IRI:
-            length = origin_length(detail, triple.end)
+            detail.length = origin_length(detail.start, triple.end)
         elif kind == CLASS:
-            length = triple.end - 1 - detail
+            detail.length = triple.end - 1 - detail.start
         elif kind == LITERAL:
-            detail, length = triple.suffix, triple.end - triple.suffix
-        cdef uint64_t key = xxh3_seeded(
-            triple.predicate + 1, predicate_length, xxh3(detail, length) + 2 * kind + ground
-        ) or 1
-        cdef Entry* shape = find(&self.shapes, key)
-        if shape.key == 0:
-            with gil:
-                shape = insert(&self.shapes, key)
-                shape.id, shape.group = self.vocabulary.shape_of(
-                    triple.predicate[1:1 + predicate_length], kind, detail[:length], ground
-                )
-        return shape
+            detail = Text(triple.suffix, triple.end - triple.suffix)
+        cdef Text predicate = Text(triple.predicate + 1, triple.object - triple.predicate - 3)
+        return self.lexicon.shape(predicate, kind, detail, ground)
 
 
 cdef inline int kind_of(Triple* triple) noexcept nogil:

@@ -85,7 +85,7 @@ class ScanBlob:
 
     def segment(self, part: Part, fqdn: int) -> tuple[int, int]:
         """The start and stop of the rows of one FQDN key."""
-        found = _with_fqdn(self.directory(part), fqdn)
+        found = with_fqdn(self.directory(part), fqdn)
         return (int(found["start"][0]), int(found["start"][0] + found["count"][0])) if len(found) else (0, 0)
 
     def hashes(self, part: Part, start: int = 0, stop: int | None = None) -> Hashes:
@@ -130,12 +130,11 @@ class ScanBlob:
         return self._sections.array("filters.directory", SLICE)
 
     def filter(self, fqdn: int) -> Filter:
-        return Filter(
-            _with_fqdn(self.filter_slices, fqdn), partial(self._sections.array, "filters", np.uint8)
-        )
+        return Filter(with_fqdn(self.filter_slices, fqdn), partial(self._sections.array, "filters", np.uint8))
 
 
-def _with_fqdn(rows: NDArray[np.void], fqdn: int) -> NDArray[np.void]:
+def with_fqdn(rows: NDArray[np.void], fqdn: int) -> NDArray[np.void]:
+    """Of rows in order of their "fqdn" column."""
     key = np.uint64(fqdn)
     return rows[bisect_left(rows["fqdn"], key) : bisect_right(rows["fqdn"], key)]
 

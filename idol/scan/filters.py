@@ -13,12 +13,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from idol.scan import _bloom
-from idol.scan.rows import Hashes, Indexes, spread
+from idol.scan.rows import Hashes, Indexes, spread, starts_of_runs
 
 if TYPE_CHECKING:
     from pybloomfilter import BloomFilter
 
-SLICE_KEYS = 2**16
+# A power of two, so that filling a full slice needs no division.
+SLICE_BITS = 2**21
 
 # `first` is the least key of the slice; `offset` and `size` place its bit array, in bytes.
 SLICE = np.dtype(
@@ -42,17 +43,23 @@ def false_positive_rate(keys: Indexes) -> NDArray[np.float64]:
 
 def plan_slices(fqdns: Hashes, keys: Indexes) -> Slices:
     """The slices, all but their `first`, of filters with these numbers of keys (equations 2 and 3)."""
-    cuts = -(-keys // SLICE_KEYS)
-    bits_per_key = np.repeat(-np.log(false_positive_rate(keys)) / log(2) ** 2, cuts)
+    bits_per_key = -np.log(false_positive_rate(keys)) / log(2) ** 2
+    full = (SLICE_BITS / bits_per_key).astype(np.int64)
+    cuts = -(-keys // full)
+    bits_per_key, full = np.repeat(bits_per_key, cuts), np.repeat(full, cuts)
     slices = np.zeros(cuts.sum(), SLICE)
     slices["fqdn"] = np.repeat(fqdns, cuts)
-    keys_before = spread(np.zeros_like(cuts), cuts) * SLICE_KEYS
-    slices["keys"] = np.minimum(np.repeat(keys, cuts) - keys_before, SLICE_KEYS)
+    slices["keys"] = np.minimum(np.repeat(keys, cuts) - spread(np.zeros_like(cuts), cuts) * full, full)
     # The library reads its bit array in words.
     slices["size"] = np.ceil(slices["keys"] * bits_per_key / 64) * 8
     slices["offset"] = np.cumsum(slices["size"]) - slices["size"]
     slices["hashes"] = np.floor(bits_per_key * log(2))
     return slices
+
+
+def in_batches(slices: Slices) -> list[Slices]:
+    """Views of consecutive slices that are worth one call of `fill_slices`."""
+    return np.split(slices, starts_of_runs(8 * slices["offset"] // (4 * SLICE_BITS)))[1:]
 
 
 def fill_slices(slices: Slices, keys: Hashes) -> Bits:

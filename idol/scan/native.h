@@ -1,4 +1,4 @@
-/* What Cython cannot say: searching 16 bytes at a time, and wide multiplication. */
+/* What Cython cannot say: searching 16 bytes at a time. */
 #pragma once
 
 #include <stdint.h>
@@ -54,10 +54,6 @@ static inline const uint8_t *skip_to_line_end(const uint8_t *p, const uint8_t *e
     SKIP_16_UNTIL(p, end, IS(bytes, '\n') | IS(bytes, '\r'))
     while (p < end && *p != '\n' && *p != '\r') p++;
     return p;
-}
-
-static inline uint64_t multiply_high(uint64_t a, uint64_t b) {
-    return (uint64_t)(((unsigned __int128)a * b) >> 64);
 }
 
 static inline int bit_length(uint64_t value) {

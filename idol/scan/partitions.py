@@ -1,62 +1,79 @@
 """Triples per predicate, class, FQDN, language and datatype, from the counts per shape."""
 
 import heapq
-from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections import Counter
+from collections.abc import Iterable, Mapping
 
 from idol.model.statistics import Partitions
-from idol.scan.rows import Group, Indexes, Kind
-from idol.scan.vocabulary import Vocabulary
+from idol.scan._lexicon import Lexicon
+from idol.scan.rows import Group, Indexes, Kind, sum_by
+from idol.scan.vocabulary import Shapes, Vocabulary
 
 _XSD_STRING = "http://www.w3.org/2001/XMLSchema#string"
 _RDF = "http://www.w3.org/1999/02/22-rdf-syntax-ns#"
 
-# A group, the hash and text of one of its subjects, and a prefix of all that a scanner saw with it.
-SubjectSample = tuple[int, int, bytes, bytes]
+# The hash and text of a subject, and a prefix of all that one thread saw with its origin.
+_Sample = tuple[int, bytes, bytes]
 
 
-def count_terms(vocabulary: Vocabulary, per_shape: Indexes, per_group: Indexes) -> dict[str, Counter[str]]:
+def count_terms(
+    vocabulary: Vocabulary, shapes: Shapes, per_shape: Indexes, per_group: Indexes
+) -> dict[str, Mapping[str, int]]:
     """By the name of the field of Partitions."""
-    counts: dict[str, Counter[str]] = defaultdict(Counter)
-    for shape, triples in zip(vocabulary.shapes, per_shape.tolist(), strict=True):
-        counts["predicates"][shape.predicate] += triples
-        if shape.object_group >= Group.FIRST_FQDN:
-            counts["object_fqdns"][vocabulary.fqdns[shape.object_group]] += triples
-        if shape.kind == Kind.CLASS:
-            counts["classes"][shape.detail] += triples
-        elif shape.kind == Kind.LITERAL and shape.detail.startswith("@"):
-            language, _, direction = shape.detail[1:].partition("--")
-            counts["languages"][language] += triples
-            counts["datatypes"][_RDF + ("dirLangString" if direction else "langString")] += triples
-        elif shape.kind == Kind.LITERAL:
-            counts["datatypes"][shape.detail.removeprefix("^^<").removesuffix(">") or _XSD_STRING] += triples
-    for fqdn, triples in zip(vocabulary.fqdns, per_group.tolist(), strict=True):
-        if fqdn and triples:
-            counts["subject_fqdns"][fqdn] = triples
-    return counts
+    classes: Counter[str] = Counter()
+    languages: Counter[str] = Counter()
+    datatypes: Counter[str] = Counter()
+    per_detail = sum_by(shapes.detail, per_shape).tolist()
+    for (kind, text), number in vocabulary.detail_texts.items():
+        if kind == Kind.CLASS:
+            classes[text] += per_detail[number]
+        elif text.startswith("@"):
+            language, _, direction = text[1:].partition("--")
+            languages[language] += per_detail[number]
+            datatypes[_RDF + ("dirLangString" if direction else "langString")] += per_detail[number]
+        elif kind == Kind.LITERAL:
+            datatypes[text.removeprefix("^^<").removesuffix(">") or _XSD_STRING] += per_detail[number]
+    per_object_group = sum_by(shapes.object_group, per_shape, len(per_group))
+    return {
+        "predicates": _named(vocabulary.predicates, sum_by(shapes.predicate, per_shape)),
+        "classes": classes,
+        "subject_fqdns": _named(vocabulary.groups, per_group[Group.FIRST_FQDN :]),
+        "object_fqdns": _named(vocabulary.groups, per_object_group[Group.FIRST_FQDN :]),
+        "languages": languages,
+        "datatypes": datatypes,
+    }
 
 
 def make_partitions(
-    counts: dict[str, Counter[str]], vocabulary: Vocabulary, samples: Iterable[SubjectSample], limit: int
+    counts: Mapping[str, Mapping[str, int]], vocabulary: Vocabulary, lexicons: Iterable[Lexicon], limit: int
 ) -> Partitions:
     kept = {name: _most_frequent(terms, limit) for name, terms in counts.items()}
-    by_fqdn: dict[str, list[SubjectSample]] = {fqdn: [] for fqdn in kept.get("subject_fqdns", ())}
-    for sample in samples:
-        by_fqdn.get(vocabulary.fqdns[sample[0]], []).append(sample)
+    by_group: dict[int, list[_Sample]] = {vocabulary.groups[fqdn]: [] for fqdn in kept["subject_fqdns"]}
+    for lexicon in lexicons:
+        for group, subject_hash, subject, prefix in lexicon.subject_samples(by_group):
+            by_group[group].append((subject_hash, subject, prefix))
+    samples = dict(zip(kept["subject_fqdns"], by_group.values(), strict=True))
     return Partitions(
         **kept,
-        subject_prefixes={fqdn: _common_prefix(found) for fqdn, found in by_fqdn.items()},
-        example_subjects={fqdn: min(found)[2].decode() for fqdn, found in by_fqdn.items()},
-        capped={name: len(terms) for name, terms in sorted(counts.items()) if len(terms) > limit},
+        subject_prefixes={fqdn: _common_prefix(found) for fqdn, found in samples.items()},
+        example_subjects={fqdn: min(found)[1].decode() for fqdn, found in samples.items()},
+        capped={name: len(terms) for name, terms in counts.items() if len(terms) > limit},
     )
 
 
-def _most_frequent(terms: Counter[str], limit: int) -> dict[str, int]:
-    return dict(heapq.nsmallest(limit, terms.items(), key=lambda item: (-item[1], item[0])))
+def _named(names: Iterable[str], counts: Indexes) -> dict[str, int]:
+    return {name: count for name, count in zip(names, counts.tolist(), strict=True) if count}
 
 
-def _common_prefix(samples: list[SubjectSample]) -> str:
-    prefix = samples[0][3]
+def _most_frequent(terms: Mapping[str, int], limit: int) -> dict[str, int]:
+    ranked = [(-count, term) for term, count in terms.items()]
+    heapq.heapify(ranked)
+    largest = (heapq.heappop(ranked) for _ in range(min(limit, len(ranked))))
+    return {term: -negated for negated, term in largest}
+
+
+def _common_prefix(samples: list[_Sample]) -> str:
+    prefix = samples[0][2]
     for *_, other in samples:
         while not other.startswith(prefix):
             prefix = prefix[: min(len(prefix) - 1, len(other))]

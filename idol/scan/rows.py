@@ -76,6 +76,11 @@ def spread(starts: Indexes, lengths: Indexes) -> Indexes:
     return places
 
 
+def sum_by(groups: NDArray[np.integer], counts: Indexes, length: int = 0) -> Indexes:
+    # Counts of triples are far below 2**53, so floats hold them exactly.
+    return np.bincount(groups, counts, length).astype(np.int64)
+
+
 def join_rows(pieces: Sequence[Rows]) -> Rows:
     # As bytes, since numpy joins records field by field.
     return np.concatenate([piece.view(np.uint8) for piece in pieces]).view(ROW)

@@ -112,20 +112,18 @@ class Scan:
             triples.run(writer, self._threads, window_rows=self._batch_rows, memory=self._memory // 8)
             terms = TermPass(self._vocabulary, self._terms, triples.predicates)
             terms.run(writer, self._threads, window_rows=self._batch_rows)
-            per_term = count_terms(self._vocabulary, triples.per_shape, triples.per_group)
-            samples = (sample for scanner in scanners for sample in scanner.subject_samples())
+            per_term = count_terms(self._vocabulary, triples.shapes, triples.per_shape, triples.per_group)
+            lexicons = (scanner.lexicon for scanner in scanners)
+            partitions = make_partitions(per_term, self._vocabulary, lexicons, self._settings.partition_terms)
             writer.write_json("predicates", triples.predicates)
-            writer.write_json(
-                "partitions",
-                make_partitions(per_term, self._vocabulary, samples, self._settings.partition_terms),
-            )
+            writer.write_json("partitions", partitions)
         digest = make_digest(triples.ground_sum, triples.blind_sum + terms.counts.pop("blank_sum"))
         counts = Counts(
             triples=self.triples,
             distinct_triples=int(triples.per_shape.sum()),
             ground_triples=triples.ground_triples,
             predicates=len(triples.predicates),
-            classes=len(per_term.get("classes", ())),
+            classes=len(per_term["classes"]),
             nt_bytes=sum(scanner.nt_bytes for scanner in scanners),
             filter_bytes=triples.filter_bytes,
             **terms.counts,

@@ -1,7 +1,6 @@
 """The pass over the distinct triples: it counts them, and writes fingerprints and filters."""
 
 from dataclasses import dataclass
-from itertools import pairwise
 from tempfile import SpooledTemporaryFile
 from typing import IO
 
@@ -9,8 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from idol.scan.blob import HASH, Part, Segments, predicate_number_type, segments_of, write_directory
-from idol.scan.filters import SLICE_KEYS, fill_slices, plan_slices
-from idol.scan.rows import ROLE_BITS, ROW, Hashes, Indexes, Kind, Role, Rows, starts_of_runs
+from idol.scan.filters import fill_slices, in_batches, plan_slices
+from idol.scan.rows import ROLE_BITS, ROW, Hashes, Indexes, Kind, Role, Rows
 from idol.scan.sorter import Sorter, Window
 from idol.scan.threads import Threads
 from idol.scan.vocabulary import Vocabulary
@@ -34,17 +33,16 @@ class TriplePass:
         self._triples = triples
         self._terms = terms
         self._fqdn_keys = vocabulary.keys()
-        shapes = vocabulary.shapes
-        self.predicates = sorted({shape.predicate for shape in shapes})
-        numbers = {predicate: number for number, predicate in enumerate(self.predicates)}
-        number_type = predicate_number_type(len(numbers))
-        self._predicate = np.array([numbers[shape.predicate] for shape in shapes], number_type)
-        self._ground = np.array([shape.ground for shape in shapes])
-        self._link = np.array([shape.ground and shape.kind == Kind.IRI for shape in shapes])
-        self._object_group = np.array([shape.object_group for shape in shapes], np.uint32)
+        self.shapes = shapes = vocabulary.shapes()
+        self.predicates = sorted(vocabulary.predicates)
+        in_order = np.argsort([vocabulary.predicates[predicate] for predicate in self.predicates])
+        self._predicate = in_order.astype(predicate_number_type(len(in_order)))[shapes.predicate]
+        self._ground = shapes.ground
+        self._link = shapes.ground & (shapes.kind == Kind.IRI)
+        self._object_group = shapes.object_group
         self._link_tag = self._predicate.astype(np.uint32) << ROLE_BITS | np.uint32(Role.LINK)
 
-        self.per_shape = np.zeros(len(shapes), np.int64)
+        self.per_shape = np.zeros(len(self._ground), np.int64)
         self.per_group = np.zeros(len(self._fqdn_keys), np.int64)
         self.ground_triples = self.filter_bytes = self.ground_sum = self.blind_sum = 0
 
@@ -96,9 +94,7 @@ class TriplePass:
         self, writer: SectionWriter, threads: Threads, directory: Segments, keys: IO[bytes]
     ) -> None:
         slices = plan_slices(directory["fqdn"], directory["count"])
-        cuts = starts_of_runs(np.cumsum(slices["keys"]) // (4 * SLICE_KEYS))
-        batches = (slices[start:stop] for start, stop in pairwise([*cuts, len(slices)]))
-        with_keys = ((batch, keys.read(batch["keys"].sum() * HASH.itemsize)) for batch in batches)
+        with_keys = ((batch, keys.read(batch["keys"].sum() * HASH.itemsize)) for batch in in_batches(slices))
         for bits in threads.map(lambda work: fill_slices(work[0], np.frombuffer(work[1], HASH)), with_keys):
             writer.append("filters", bits)
         writer.append("filters.directory", slices)

@@ -1,15 +1,18 @@
-"""Numbers for the FQDNs and shapes that the threads of a scan meet."""
+"""Numbers for the FQDNs, predicates and shapes that the threads of a scan meet.
 
-import sys
+A *shape* is all that the statistics need to know of a triple but its subject: its predicate, whether it
+is ground, and the *detail* of its object, which is its kind with its FQDN, class, language or datatype.
+"""
+
 import threading
 from array import array
-from typing import NamedTuple
+from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
 
 from idol.scan.canonical import fqdn_key, fqdn_of
-from idol.scan.rows import Group, Hashes, Kind
+from idol.scan.rows import Group, Hashes, Indexes, Kind
 
 _GROUP_OF_KIND: dict[int, int] = {
     Kind.BLANK: Group.BLANK,
@@ -18,44 +21,65 @@ _GROUP_OF_KIND: dict[int, int] = {
 }
 
 
-class Shape(NamedTuple):
-    """All that the statistics need to know of a triple but its subject."""
+@dataclass(frozen=True, slots=True)
+class Shapes:
+    """Columns, indexed by the number of a shape."""
 
-    predicate: str
-    kind: int
-    # The class, or a literal's "@language" or "^^<datatype>".
-    detail: str
-    object_group: int
-    ground: bool
+    predicate: Indexes
+    detail: Indexes
+    ground: NDArray[np.bool_]
+    kind: NDArray[np.uint8]
+    object_group: NDArray[np.uint32]
 
 
 class Vocabulary:
     """Numbers follow the order of arrival, which threads make arbitrary: none may reach an output."""
 
     def __init__(self) -> None:
-        self.fqdns = [""] * Group.FIRST_FQDN
-        self.shapes: dict[Shape, int] = {}
-        self._groups: dict[str, int] = {}
+        self.groups: dict[str, int] = {}
+        self.predicates: dict[str, int] = {}
+        # The class, or a literal's "@language" or "^^<datatype>", of the details that have one.
+        self.detail_texts: dict[tuple[int, str], int] = {}
+        # From predicate << 32 | detail << 1 | ground. The scanners add to it, under the GIL.
+        self.shape_numbers: dict[int, int] = {}
         self._keys = array("Q", range(Group.FIRST_FQDN))
+        self._detail_of_group: dict[int, int] = {}
+        self._detail_kinds = array("B")
+        self._detail_groups = array("I")
         self._ranks = np.empty(0, np.uint32)
         self._lock = threading.RLock()
 
     def group_of(self, iri: bytes) -> int:
         fqdn = fqdn_of(iri.decode())
         with self._lock:
-            if fqdn not in self._groups:
-                self._groups[fqdn] = len(self.fqdns)
-                self.fqdns.append(fqdn)
+            if fqdn not in self.groups:
+                self.groups[fqdn] = len(self._keys)
                 self._keys.append(fqdn_key(fqdn))
-            return self._groups[fqdn]
+            return self.groups[fqdn]
 
-    def shape_of(self, predicate: bytes, kind: int, detail: bytes, ground: bool) -> tuple[int, int]:
-        """The shape's number, and the group of its objects."""
-        group = _GROUP_OF_KIND[kind] if kind in _GROUP_OF_KIND else self.group_of(detail)
-        kept_detail = "" if kind == Kind.IRI else detail.decode()
-        shape = Shape(sys.intern(predicate.decode()), kind, kept_detail, group, ground)
+    def predicate_of(self, iri: bytes) -> int:
         with self._lock:
-            return self.shapes.setdefault(shape, len(self.shapes)), group
+            return self.predicates.setdefault(iri.decode(), len(self.predicates))
+
+    def detail_of(self, kind: int, text: bytes) -> tuple[int, int]:
+        """The detail's number, and the group of its objects."""
+        group = _GROUP_OF_KIND[kind] if kind in _GROUP_OF_KIND else self.group_of(text)
+        with self._lock:
+            unused = len(self._detail_kinds)
+            if kind == Kind.IRI:
+                number = self._detail_of_group.setdefault(group, unused)
+            else:
+                number = self.detail_texts.setdefault((kind, text.decode()), unused)
+            if number == unused:
+                self._detail_kinds.append(kind)
+                self._detail_groups.append(group)
+            return number, group
+
+    def shapes(self) -> Shapes:
+        packed = np.fromiter(self.shape_numbers, np.int64, len(self.shape_numbers))
+        detail = (packed & 0xFFFF_FFFF) >> 1
+        kinds, groups = np.array(self._detail_kinds, np.uint8), np.array(self._detail_groups, np.uint32)
+        return Shapes(packed >> 32, detail, packed & 1 == 1, kinds[detail], groups[detail])
 
     def keys(self) -> Hashes:
         """The FQDN key of each group."""

@@ -1,0 +1,100 @@
+"""One thread's view of the vocabulary. Only what the thread has not met before needs the GIL."""
+
+cimport cython
+from libc.stdint cimport uint8_t, uint64_t
+from libc.stdlib cimport free, realloc
+from libc.string cimport memcmp, memcpy
+
+from idol.scan._cache cimport Entry, find, insert, resize
+from idol.scan._native cimport xxh3, xxh3_seeded
+
+
+@cython.final
+cdef class Lexicon:
+    def __init__(self, vocabulary):
+        self.vocabulary = vocabulary
+        self.shape_numbers = vocabulary.shape_numbers
+        resize(&self.origins, 16)
+        resize(&self.predicates, 64)
+        resize(&self.details, 64)
+        resize(&self.shapes, 256)
+
+    def __dealloc__(self):
+        for i in range(self.origins.used):
+            free(self.samples[i].example)
+        free(self.samples)
+        free(self.origins.slots)
+        free(self.predicates.slots)
+        free(self.details.slots)
+        free(self.shapes.slots)
+
+    def subject_samples(self, wanted_groups):
+        """For each origin of those groups: (group, hash, subject, prefix of all its subjects)."""
+        cdef Sample sample
+        found = []
+        for sample in self.samples[:self.origins.used]:
+            if sample.group in wanted_groups:
+                example = sample.example[:sample.length]
+                found.append((sample.group, sample.hash, example, example[:sample.shared]))
+        return found
+
+    cdef Py_ssize_t subject_group(self, Text iri, Py_ssize_t origin_length, uint64_t hash) except -1 nogil:
+        cdef uint64_t key = xxh3(iri.start, origin_length) or 1
+        cdef Entry* origin = find(&self.origins, key)
+        if origin.key == 0:
+            with gil:
+                origin = self.new_origin(key, iri, origin_length)
+        add_to_sample(&self.samples[origin.number], iri, hash)
+        return origin.group
+
+    cdef Entry* shape(self, Text predicate, int kind, Text detail, bint ground) except NULL nogil:
+        cdef uint64_t seed = xxh3(detail.start, detail.length) + 2 * kind + ground
+        cdef uint64_t key = xxh3_seeded(predicate.start, predicate.length, seed) or 1
+        cdef Entry* shape = find(&self.shapes, key)
+        if shape.key == 0:
+            with gil:
+                shape = self.new_shape(key, predicate, kind, detail, ground)
+        return shape
+
+    cdef Entry* new_origin(self, uint64_t key, Text iri, Py_ssize_t origin_length) except NULL:
+        group = self.vocabulary.group_of(iri.start[:origin_length])
+        if self.origins.used == self.sample_room:
+            self.samples = <Sample*>grow(self.samples, (2 * self.sample_room + 8) * sizeof(Sample))
+            self.sample_room = 2 * self.sample_room + 8
+        self.samples[self.origins.used] = Sample(example=NULL, length=0, shared=iri.length, hash=0, group=group)
+        return insert(&self.origins, key, self.origins.used, group)
+
+    cdef Entry* new_shape(self, uint64_t key, Text predicate, int kind, Text detail, bint ground) except NULL:
+        cdef uint64_t predicate_key = xxh3(predicate.start, predicate.length) or 1
+        cdef Entry* predicate_entry = find(&self.predicates, predicate_key)
+        if predicate_entry.key == 0:
+            number = self.vocabulary.predicate_of(predicate.start[:predicate.length])
+            predicate_entry = insert(&self.predicates, predicate_key, number, 0)
+        cdef uint64_t detail_key = xxh3_seeded(detail.start, detail.length, kind) or 1
+        cdef Entry* detail_entry = find(&self.details, detail_key)
+        if detail_entry.key == 0:
+            number, group = self.vocabulary.detail_of(kind, detail.start[:detail.length])
+            detail_entry = insert(&self.details, detail_key, number, group)
+        packed = <uint64_t>predicate_entry.number << 32 | detail_entry.number << 1 | ground
+        number = self.shape_numbers.setdefault(packed, len(self.shape_numbers))
+        return insert(&self.shapes, key, number, detail_entry.group)
+
+
+cdef inline int add_to_sample(Sample* sample, Text iri, uint64_t hash) except -1 nogil:
+    if sample.example != NULL and (iri.length < sample.shared or memcmp(iri.start, sample.example, sample.shared)):
+        sample.shared = 0
+        while sample.shared < iri.length and iri.start[sample.shared] == sample.example[sample.shared]:
+            sample.shared += 1
+    if sample.example == NULL or hash < sample.hash:
+        sample.example = <uint8_t*>grow(sample.example, iri.length)
+        memcpy(sample.example, iri.start, iri.length)
+        sample.length, sample.hash = iri.length, hash
+    return 0
+
+
+cdef void* grow(void* memory, size_t size) except NULL nogil:
+    memory = realloc(memory, size)
+    if memory == NULL:
+        with gil:
+            raise MemoryError()
+    return memory
