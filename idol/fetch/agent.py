@@ -20,7 +20,7 @@ from idol.fetch.once import Once
 from idol.fetch.proxies import Proxies
 from idol.fetch.robots import ROBOTS_BYTES, Robots
 from idol.fetch.shares import Seats
-from idol.fetch.urls import host_of, normalised, origin_of, shown, site_of
+from idol.fetch.urls import host_of, normalised, origin_of, scheme_of, shown, site_of
 
 _MOST_REDIRECTS = 20
 _ROBOTS_KEPT = 1024
@@ -85,26 +85,27 @@ class Agent:
         raise FetchError(f"more than {_MOST_REDIRECTS} redirects")
 
     def _ask_patiently(self, request: Request) -> Reply:
-        host, scheme = self._host(request.url), request.url.partition(":")[0].lower()
-        failures = 0
+        host, scheme = self._host(request.url), scheme_of(request.url)
+        failures, replies = 0, host.replies
         while True:
             host.raise_if_down(scheme)
             try:
                 reply = self._ask_in_turn(host, request)
             except FetchError as error:
+                if error.status:
+                    host.note_reply(passing_failure=error.passing)
                 if not error.passing:
-                    if error.status:
-                        host.note_answer()
                     raise
                 self._heed(host, scheme, error)
                 if failures >= request.retries or not host.deserves_retries:
-                    self._give_up(host, scheme, request, error)
+                    if not request.resumes:
+                        self._give_up(host, request, error, was_heard=host.replies > replies)
                     raise
                 if error.retry_after is None:
                     self.back_off(failures)
                 failures += 1
             else:
-                host.note_answer()
+                host.note_reply()
                 return reply
 
     def _heed(self, host: Host, scheme: str, error: FetchError) -> None:
@@ -117,16 +118,19 @@ class Agent:
         host.mark_down(scheme, error, error.retry_after)
         raise error
 
-    def _give_up(self, host: Host, scheme: str, request: Request, error: FetchError) -> None:
-        """One URL's silence condemns the host only if another URL gets no answer either."""
+    def _give_up(self, host: Host, request: Request, error: FetchError, *, was_heard: bool) -> None:
+        """One URL's silence condemns the host only if no other was answered meanwhile, nor is now."""
+        scheme = scheme_of(request.url)
         host.note_given_up(scheme, error)
-        if error.status is not None or host.is_down(scheme):
-            return
+        if not was_heard and not host.is_down(scheme) and self._is_silent(request):
+            host.mark_down(scheme, error)
+
+    def _is_silent(self, request: Request) -> bool:
         try:
             self._send(replace(self._robots_request(request), method="HEAD")).close()
-        except FetchError as second:
-            if second.passing and second.status is None:
-                host.mark_down(scheme, error)
+        except FetchError as error:
+            return error.passing and error.status is None
+        return False
 
     def _ask_in_turn(self, host: Host, request: Request) -> Reply:
         robots = self._robots_for(request)
@@ -147,7 +151,7 @@ class Agent:
         proxy = self._proxies.for_origin(origin_of(request.url))
         if proxy and guarded:
             self._check_before_proxy(host)
-        if request.url[:4].lower() == "ftp:" and not proxy:
+        if scheme_of(request.url) == "ftp" and not proxy:
             policy = self._policy if guarded else None
             return send_ftp(request, policy=policy, secret=secret, min_speed=self._settings.min_speed)
         return self._http.send(request, guarded=guarded, secret=secret, proxy=proxy)
@@ -168,7 +172,7 @@ class Agent:
 
     def _robots_for(self, request: Request) -> Robots:
         origin = origin_of(request.url)
-        if self._settings.robots == "ignore" or origin.startswith("ftp:"):
+        if self._settings.robots == "ignore" or scheme_of(origin) == "ftp":
             return Robots()
         return self._robots.get(origin, lambda: self._fetch_robots(request)) or Robots()
 

@@ -99,7 +99,7 @@ class Download:
     def _ask(self, request: Request) -> Reply:
         # The turn was ours, and whoever has it now may be waiting for something that our caller holds.
         with self._agent.unqueued():
-            self._reply = self._agent.ask(replace(request, retries=0))
+            self._reply = self._agent.ask(replace(request, retries=0, resumes=True))
         return self._reply
 
     def _is_same_version(self, reply: Reply) -> bool:

@@ -46,6 +46,8 @@ class Request:
     # With an offset: send the rest, if this is still the version. Without: send nothing, if it is.
     version: Version | None = None
     offset: int = 0
+    # It is one more try at a broken download, which keeps its own count of failures.
+    resumes: bool = False
     cookies: RequestsCookieJar | None = None
 
 

@@ -26,6 +26,8 @@ class Host:
         self._next_request = 0.0
         self._held_until = 0.0
         self._down: dict[str, tuple[float, FetchError]] = {}
+        # Replies of any status so far.
+        self.replies = 0
         self._given_up = 0
         self._timed_out = 0
 
@@ -74,8 +76,11 @@ class Host:
     def deserves_retries(self) -> bool:
         return self._given_up < _HOPELESS
 
-    def note_answer(self) -> None:
-        self._given_up = self._timed_out = 0
+    def note_reply(self, *, passing_failure: bool = False) -> None:
+        self.replies += 1
+        self._timed_out = 0
+        if not passing_failure:
+            self._given_up = 0
 
     def note_given_up(self, scheme: str, error: FetchError) -> None:
         self._given_up += 1

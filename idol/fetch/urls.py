@@ -9,6 +9,10 @@ from idol.fetch.errors import FetchError, Refused, printable
 DEFAULT_PORTS = {"http": 80, "https": 443, "ftp": 21}
 
 
+def scheme_of(url: str) -> str:
+    return url.partition(":")[0].lower()
+
+
 def host_of(url: str) -> str:
     """In lower case and ASCII; empty for a path, or if the URL is malformed."""
     try:
@@ -31,7 +35,7 @@ def site_of(url: str) -> str:
 
 
 def origin_of(url: str) -> str:
-    return f"{url.partition(':')[0].lower()}://{site_of(url)}"
+    return f"{scheme_of(url)}://{site_of(url)}"
 
 
 def without_user(url: str) -> str:
@@ -42,7 +46,7 @@ def without_user(url: str) -> str:
 def normalised(url: str) -> str:
     """The URL as it goes on the wire, so that we judge the very host that is then connected to."""
     url = url.strip().partition("#")[0]
-    scheme = url.partition(":")[0].lower()
+    scheme = scheme_of(url)
     if scheme == "file":
         raise Refused("refused: a local file that the user did not name")
     if scheme not in DEFAULT_PORTS:

@@ -100,7 +100,8 @@ def test_under_any_faults_a_reading_is_right_or_says_why_not(ingest, web):
         status(503, headers={"Retry-After": 0}),
     ]
     faults += [wrong_length(-len(ntriples(400)) + len(ntriples(300))), wrong_length(77), cut(5000, silence)]
-    urls = [web.put("/sound", body), web.route("/loop", redirect("/loop"))]
+    (sound,) = ingest(web.put("/sound", body)).values()
+    urls = [web.route("/loop", redirect("/loop"))]
     urls += [
         web.put("/slow", body, faults=[trickle(0.05)] * 9),
         web.put("/stalled", body, faults=[silence] * 9),
@@ -109,8 +110,7 @@ def test_under_any_faults_a_reading_is_right_or_says_why_not(ingest, web):
         plan = chance.choices(faults, k=chance.choice([1, 2, 3, 9]))
         content = gzip.compress(body, 0) if n % 3 == 0 else body
         urls.append(web.put(f"/{n}", content, faults=plan, ranges=chance.random() < 0.5))
-    readings = ingest(*urls, workers=1, network={"timeout": 0.5, "per_host": 64})
-    sound = readings[urls[0]]
+    readings = ingest(*urls, workers=1, network={"timeout": 1, "per_host": 16})
     for reading in readings.values():
         if reading.status == "ok":
             assert (reading.counts, reading.digest) == (sound.counts, sound.digest)

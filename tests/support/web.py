@@ -234,7 +234,7 @@ def cut(after, then=None):
 
     def fault(call, file):
         code, body, headers = file.answer(call)
-        call.start(code, {"Content-Length": len(body)} | headers)
+        call.start(code, {"Content-Length": len(body), "Connection": "close"} | headers)
         call.send(body[:after])
         if then:
             then(call, file)
@@ -248,7 +248,7 @@ def wrong_length(difference):
         code, body, headers = file.answer(call)
         # In one packet: a client can notice a surplus only if it has come with the rest.
         call.wfile, socket_file = io.BytesIO(), call.wfile
-        call.start(code, headers | {"Content-Length": max(0, len(body) + difference)})
+        call.start(code, headers | {"Content-Length": max(0, len(body) + difference), "Connection": "close"})
         call.send(body)
         socket_file.write(call.wfile.getvalue())
         call.close_connection = True
