@@ -25,7 +25,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
         action = actions.add_parser(name, help=about, description=about, allow_abbrev=False)
         if history:
             optional = store and name != "import"
-            action.add_argument("history", metavar="HISTORY", nargs="?" if optional else None)
+            text = f"a table with the columns resource-id and time{'; else the store' if optional else ''}"
+            action.add_argument("history", metavar="HISTORY", nargs="?" if optional else None, help=text)
             action.add_argument(
                 "--dates", choices=("day-first", "month-first"), help="how to read a date such as 01/02/2024"
             )
@@ -44,7 +45,13 @@ def configure(parser: argparse.ArgumentParser) -> None:
         "--within", type=_days, metavar="DAYS", help="add the probability of a change that soon"
     )
     _add_every(predict, "between the looks of the A_ and C_ estimators", 1)
-    add_setting_flags(predict, "run.as_of")
+    predict.add_argument(
+        "--as-of",
+        dest="run.as_of",
+        default=argparse.SUPPRESS,
+        metavar="TIME",
+        help="leave out later changes, and add the freshness at this time",
+    )
 
     evaluate = add("evaluate", "score the estimators on complete histories", history=True)
     evaluate.add_argument(
