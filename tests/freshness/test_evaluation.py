@@ -33,3 +33,12 @@ def test_a_trial_knows_nothing_of_the_change_that_it_predicts():
             following = changes[changes > known.changes[-1]][0]
             assert known.changes[-1] + wait == pytest.approx(following)
             assert (known.looks < following).all()
+
+
+def test_the_default_holds_on_later_stretches_where_the_plain_quantile_falls_short(real_histories):
+    stretches = [times[start:] for times in real_histories for start in (29, 58) if len(times) >= start + 30]
+    (low, high), (plain_low, plain_high) = scores(stretches, "auto"), scores(stretches, "P_EmpDist")
+    assert (low.hits, high.hits) == pytest.approx((0.7, 0.9), abs=0.02)
+    assert plain_high.hits < 0.86
+    assert low.loss < 1.01 * plain_low.loss
+    assert high.loss < plain_high.loss
