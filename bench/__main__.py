@@ -4,11 +4,13 @@ import sys
 import tempfile
 from pathlib import Path
 
-from bench import growth, speed
+from bench import growth, service, speed
 from bench.data import Data
 from bench.measure import CORES, Bench
 
-WORKLOADS = {workload.__name__: workload for module in (speed, growth) for workload in module.WORKLOADS}
+WORKLOADS = {
+    workload.__name__: workload for module in (speed, growth, service) for workload in module.WORKLOADS
+}
 
 
 def main() -> int:

@@ -47,6 +47,19 @@ class Data:
         chosen = (np.append(np.arange(3), 54 * (file + 1) + np.arange(47)) for file in range(files))
         return self._files(f"small-{files}", chosen, 54 * files)
 
+    def sites(self, sites: int, files_each: int, size: int) -> Path:
+        """Each site has its own FQDN, and its files duplicate and link to each other."""
+        sites = self.scaled(sites)
+
+        def fill(folder: Path) -> None:
+            chosen = _with_duplicates(np.full(files_each, size))
+            for index, content in enumerate(lines(numbers, files_each * size) for numbers in chosen):
+                for site in range(sites):
+                    own = content.replace(b"//dbpedia.org/resource/", b"//site%d.example/id/" % site)
+                    (folder / f"{site:05}-{index}.nt").write_bytes(own)
+
+        return self._folder(f"sites-{sites}-{files_each}-{size}", fill)
+
     def single(self, triples: int, hosts: int = 1) -> Path:
         triples, hosts = self.scaled(triples), hosts if hosts == 1 else self.scaled(hosts)
         return self._files(f"single-{triples}-{hosts}", [np.arange(triples)], triples, hosts)
