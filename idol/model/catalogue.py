@@ -50,6 +50,8 @@ class Repository:
     url: str
     kind: str
     title: str = ""
+    # It is no portal but the list of them.
+    is_list: bool = False
     reached: bool = True
     # Why the listing is not whole; empty when it is.
     reason: str = ""
