@@ -56,4 +56,4 @@ def run(*command: object, env: Mapping[str, str] | None = None, **options: Any) 
     )
     if done.returncode:
         raise ServiceError(f"`{' '.join(words)}` failed:\n{(done.stdout + done.stderr)[-3000:]}")
-    return done.stdout
+    return str(done.stdout)

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from idol.errors import IdolError
 from idol.store.backend import Blobs
-from idol.store.files import FileBlobs
+from idol.store.locations import open_blobs
 
 _CHUNK = 2**22
 
@@ -58,7 +58,7 @@ class OutputFolder:
 
 
 def open_folder(location: str) -> OutputFolder:
-    return OutputFolder(location, FileBlobs(Path(location)))
+    return OutputFolder(location, open_blobs(location))
 
 
 def chunks(blobs: Blobs, name: str) -> Iterator[bytes]:

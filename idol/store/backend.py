@@ -1,11 +1,14 @@
 """What a database and a file system must offer. Any thread or process may call any method."""
 
+import uuid
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager
 from typing import Protocol
 
 from idol.model.keys import KeyRange
+
+UNFINISHED = ".unfinished"
 
 
 class Records(ABC):
@@ -46,7 +49,8 @@ class BlobSink(Protocol):
 class BlobSource(Protocol):
     size: int
 
-    def read(self, offset: int, length: int) -> bytes: ...
+    def read(self, offset: int, length: int) -> bytes:
+        """Fewer bytes only at the end of the blob."""
 
 
 class Blobs(ABC):
@@ -69,4 +73,9 @@ class Blobs(ABC):
 
     @abstractmethod
     def names(self, folder: str) -> Iterator[str]:
-        """Every blob under `folder/`, in no order."""
+        """Every blob under `folder/`, in no order, with what killed writers left unfinished there."""
+
+
+def unfinished_name(name: str) -> str:
+    """A blob's name while it is written. It lies in the same folder, and so is reclaimed with it."""
+    return f"{name}.{uuid.uuid4().hex}{UNFINISHED}"

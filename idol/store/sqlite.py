@@ -2,6 +2,7 @@
 
 import sqlite3
 import threading
+import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -11,6 +12,8 @@ from idol.model.keys import KeyRange
 from idol.store.backend import Records
 
 _BUSY_SECONDS = 600
+# After a large transaction, the log shrinks to this.
+_JOURNAL_BYTES = 2**26
 _SCHEMA = """
     CREATE TABLE IF NOT EXISTS records (
         name TEXT NOT NULL, key TEXT NOT NULL, value BLOB NOT NULL, PRIMARY KEY (name, key)
@@ -24,9 +27,11 @@ class SqliteRecords(Records):
         self._lock = threading.Lock()
         with self._errors():
             self._connection = sqlite3.connect(path, timeout=_BUSY_SECONDS, check_same_thread=False)
-            self._connection.execute("PRAGMA journal_mode = WAL")
-            self._connection.execute("PRAGMA synchronous = NORMAL")
-            self._connection.execute(_SCHEMA)
+            try:
+                self._prepare()
+            except BaseException:
+                self._connection.close()
+                raise
 
     def get(self, table: str, keys: Sequence[str]) -> dict[str, bytes]:
         marks = ",".join("?" * len(keys))
@@ -66,7 +71,25 @@ class SqliteRecords(Records):
             return int(db.execute(f"SELECT count(*) FROM records WHERE {condition}", values).fetchone()[0])
 
     def close(self) -> None:
-        self._connection.close()
+        with self._lock:
+            self._connection.close()
+
+    def _prepare(self) -> None:
+        tables = {name for (name,) in self._connection.execute("SELECT name FROM sqlite_master")}
+        if tables and "records" not in tables:
+            raise StoreError(f"{self._path} is a database of some other program, not an IDOL store")
+        # Of two processes that make a store at once, SQLite fails one here instead of letting it wait.
+        for _ in range(100):
+            try:
+                self._connection.execute("PRAGMA journal_mode = WAL")
+                break
+            except sqlite3.OperationalError as error:
+                if error.sqlite_errorcode != sqlite3.SQLITE_BUSY:
+                    raise
+                time.sleep(0.05)
+        self._connection.execute("PRAGMA synchronous = NORMAL")
+        self._connection.execute(f"PRAGMA journal_size_limit = {_JOURNAL_BYTES}")
+        self._connection.execute(_SCHEMA)
 
     @contextmanager
     def _transaction(self) -> Iterator[sqlite3.Connection]:

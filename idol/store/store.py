@@ -87,9 +87,11 @@ class OpenTable(Generic[T]):
 class Store:
     """`store[TABLE]` gives the records of a table, and `store.blobs` the bulk data."""
 
-    def __init__(self, records: Records, blobs: Blobs) -> None:
+    def __init__(self, records: Records, blobs: Blobs, blobs_location: str = "") -> None:
         self.records = records
         self.blobs = blobs
+        # Empty if the blobs lie with the records.
+        self.blobs_location = blobs_location
 
     def __getitem__(self, table: Table[T]) -> OpenTable[T]:
         return OpenTable(self.records, table)

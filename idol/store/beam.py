@@ -1,0 +1,124 @@
+"""Blobs on any of Beam's file systems, such as gs://."""
+
+import threading
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager, suppress
+from functools import partial
+from itertools import islice
+from typing import Any
+
+from apache_beam.io.filesystem import CompressionTypes, FileSystem
+from apache_beam.io.filesystems import FileSystems
+from apache_beam.options.pipeline_options import PipelineOptions
+
+from idol.errors import ConfigError, StoreError
+from idol.store.backend import Blobs, BlobSink, BlobSource, unfinished_name
+
+_DELETES_AT_ONCE = 100
+# Reads are short and scattered, and Beam's default is to read 16 MiB ahead.
+_DEFAULT_OPTIONS = [f"--gcs_read_buffer_size_bytes={2**18}"]
+_AS_IT_IS = {"compression_type": CompressionTypes.UNCOMPRESSED}
+
+Errors = Callable[[], AbstractContextManager[None]]
+
+
+class BeamBlobs(Blobs):
+    def __init__(self, location: str, beam_options: Sequence[str] = ()) -> None:
+        self._root = location.rstrip("/") + "/"
+        scheme = FileSystems.get_scheme(location)
+        kind = next((kind for kind in FileSystem.get_all_subclasses() if kind.scheme() == scheme), None)
+        if kind is None:
+            advice = "install IDOL with its `gcp` extra" if scheme == "gs" else "use a folder, s3:// or gs://"
+            raise ConfigError(f"{location}: Beam has no file system for {scheme}:// here: {advice}")
+        with _errors("open", location):
+            self._files = kind(PipelineOptions([*_DEFAULT_OPTIONS, *beam_options]))
+
+    @contextmanager
+    def create(self, name: str) -> Iterator[BlobSink]:
+        # Closing a file publishes it, and Beam offers no way to drop one: hence another name at first.
+        path, unfinished = self._root + name, self._root + unfinished_name(name)
+        errors = partial(_errors, "write to", path)
+        with errors():
+            file = self._files.create(unfinished, **_AS_IT_IS)
+        try:
+            yield _Writer(file, errors)
+            with errors():
+                file.close()
+                self._files.rename([unfinished], [path])
+        except BaseException:
+            with suppress(StoreError), errors():
+                file.close()
+                self._files.delete([unfinished])
+            raise
+
+    @contextmanager
+    def open(self, name: str) -> Iterator[BlobSource]:
+        errors = partial(_errors, "read", self._root + name)
+        with errors():
+            size = self._files.size(self._root + name)
+            file = self._files.open(self._root + name, **_AS_IT_IS)
+        with file:
+            yield _Reader(file, size, errors)
+
+    def exists(self, name: str) -> bool:
+        with _errors("read", self._root + name):
+            return bool(self._files.exists(self._root + name))
+
+    def delete(self, names: Iterable[str]) -> None:
+        rest = iter(names)
+        while batch := list(islice(rest, _DELETES_AT_ONCE)):
+            try:
+                self._delete(batch)
+            except StoreError:
+                # Some file systems take a missing file for an error.
+                self._delete([name for name in batch if self.exists(name)])
+
+    def names(self, folder: str) -> Iterator[str]:
+        with _errors("list", self._root + folder):
+            [found] = self._files.match([f"{self._root}{folder}/**"])
+        return (file.path.removeprefix(self._root) for file in found.metadata_list)
+
+    def _delete(self, names: list[str]) -> None:
+        if names:
+            with _errors("delete", self._root + names[0]):
+                self._files.delete([self._root + name for name in names])
+
+
+class _Writer:
+    def __init__(self, file: Any, errors: Errors) -> None:
+        self._file = file
+        self._errors = errors
+
+    def write(self, data: bytes | memoryview) -> None:
+        with self._errors():
+            self._file.write(bytes(data))
+
+
+class _Reader:
+    def __init__(self, file: Any, size: int, errors: Errors) -> None:
+        # Without the buffer, which reads far ahead.
+        self._file = getattr(file, "raw", file)
+        self._errors = errors
+        self._lock = threading.Lock()
+        self.size = size
+
+    def read(self, offset: int, length: int) -> bytes:
+        parts, missing = [], min(length, self.size - offset)
+        with self._lock, self._errors():
+            self._file.seek(offset)
+            while missing > 0:
+                if not (part := self._file.read(missing)):
+                    raise OSError("it ends before its size")
+                parts.append(part)
+                missing -= len(part)
+        return b"".join(parts)
+
+
+@contextmanager
+def _errors(action: str, path: str) -> Iterator[None]:
+    try:
+        yield
+    # Each file system lets the errors of its own client through, and they have no common base.
+    except Exception as error:
+        cause = next(iter((getattr(error, "exception_details", None) or {}).values()), error)
+        raise StoreError(f"cannot {action} {path}: {cause}") from error

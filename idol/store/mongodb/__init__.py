@@ -1,0 +1,1 @@
+"""The store in a MongoDB database: a collection for each table, and blobs in GridFS."""

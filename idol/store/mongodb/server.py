@@ -1,0 +1,101 @@
+"""The connection to a database, which waits for a server that restarts."""
+
+import re
+import time
+from collections.abc import Callable
+from typing import Any, TypeVar
+from urllib.parse import unquote
+
+from pymongo import MongoClient
+from pymongo.errors import BulkWriteError, ConnectionFailure, OperationFailure, PyMongoError
+from pymongo.uri_parser import parse_uri
+
+from idol.errors import ConfigError, StoreError
+from idol.store.locations import secrets_in, without_password
+
+T = TypeVar("T")
+Document = dict[str, Any]
+
+_PATIENCE_SECONDS = 60.0
+_ATTEMPT_SECONDS = 3.0
+# A write that a crash can take back would leave a hole in a run that outlives the crash.
+_DEFAULTS = {"journal": True, "socketTimeoutMS": 600_000, "appname": "IDOL"}
+# What a server answers while it shuts down or steps down; 43 is a cursor that died with it.
+_PASSING_CODES = frozenset({43, 91, 189, 10107, 11600, 11602, 13435, 13436})
+
+
+class Server:
+    def __init__(self, url: str) -> None:
+        self.place = without_password(url)
+        self._secrets = secrets_in(url)
+        self._patience = 0.0
+        self._down_since: float | None = None
+        self._closed = False
+        given = {key.lower(): value for key, value in re.findall(r"[?&;](\w+)=([^&;]*)", url)}
+        try:
+            patience = float(given.get("serverselectiontimeoutms", _PATIENCE_SECONDS * 1000)) / 1000
+            options: Document = {key: value for key, value in _DEFAULTS.items() if key.lower() not in given}
+            if "serverselectiontimeoutms" not in given:
+                options["serverSelectionTimeoutMS"] = _ATTEMPT_SECONDS * 1000
+            # MongoClient only warns of a misspelt option, which may be the one that asks for TLS.
+            parse_uri(url, warn=False)
+            self._client: MongoClient[Document] = MongoClient(url, **options)
+            self.database = self._client.get_default_database("idol")
+        except (PyMongoError, ValueError, OSError) as error:
+            raise ConfigError(f"{self.place} is no usable MongoDB URL: {self._cause(error)}") from None
+        try:
+            self.collections = self.call(self.database.list_collection_names)
+        except StoreError:
+            self.close()
+            raise
+        # Only now: a server that was never there is not waited for.
+        self._patience = patience
+
+    def call(self, operation: Callable[[], T]) -> T:
+        """The operation may be done several times, so it must be idempotent."""
+        while True:
+            if self._closed:
+                raise StoreError(f"{self.place}: the store is closed")
+            try:
+                result = operation()
+            except PyMongoError as error:
+                if not _is_passing(error):
+                    raise StoreError(f"{self.place}: {self._cause(error)}") from None
+                self._wait_or_fail(error)
+            else:
+                self._down_since = None
+                return result
+
+    def close(self) -> None:
+        self._closed = True
+        self._client.close()
+
+    def _wait_or_fail(self, error: PyMongoError) -> None:
+        # One outage has one deadline, so that a failing run does not wait anew for each last write.
+        since = self._down_since = self._down_since or time.monotonic()
+        if time.monotonic() - since >= self._patience:
+            waited = f" for {self._patience:g} s" if self._patience else ""
+            raise StoreError(f"{self.place}: no answer from MongoDB{waited} ({self._cause(error)})") from None
+        time.sleep(0.2)
+
+    def _cause(self, error: Exception) -> str:
+        text = str(error)
+        if isinstance(error, BulkWriteError):
+            text = _first_fault(error).get("errmsg", "a write failed")
+        text = re.split(r", full error: |, Timeout: | \(configured timeouts", text)[0]
+        for secret in self._secrets:
+            text = re.sub(rf"(?<!\w)(?:{re.escape(secret)}|{re.escape(unquote(secret))})(?!\w)", "***", text)
+        return text
+
+
+def _is_passing(error: PyMongoError) -> bool:
+    if isinstance(error, BulkWriteError):
+        return _first_fault(error).get("code") in _PASSING_CODES
+    if isinstance(error, OperationFailure):
+        return error.code in _PASSING_CODES
+    return isinstance(error, ConnectionFailure)
+
+
+def _first_fault(error: BulkWriteError) -> Document:
+    faults = [*error.details.get("writeErrors", []), *error.details.get("writeConcernErrors", [])]
+    return dict(faults[0]) if faults else {}
