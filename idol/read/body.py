@@ -69,7 +69,7 @@ class Reader:
 
     def mend(self, rejected: Rejected) -> bytes | None:
         assert self._document and self._document.number == rejected.document
-        return self._document.mend(rejected)
+        return None if self._refusal else self._document.mend(rejected)
 
     def read_body(
         self,
@@ -116,6 +116,8 @@ class Reader:
     def _read(self, source: Source, document: Document, hint: str) -> None:
         name = document.member or document.base.decode().partition("#")[0].partition("?")[0]
         media_type = "" if document.member else hint
+        if document.member and not source.peek(1) and not source.failure:
+            return
         try:
             read_document(source, document, name=name, media_type=media_type, contexts=self._contexts)
         except (NotRdf, Unsupported) as unread:
@@ -146,13 +148,13 @@ class Reader:
             self._ledger.record(Kind.ERROR, str(failure), self._documents, member)
 
     def _refuse(self, refusal: Refused, sink: Sink) -> None:
-        sink.drain()
         self._refusal = f"refused: {refusal}"
+        sink.drain()
         self._ledger.record(Kind.ERROR, self._refusal, 0, self._document.member if self._document else "")
 
     def _format(self, sink: Sink) -> str:
         """Only the scanner sees whether lines name a graph, and only TriG passes graph names on too."""
-        joined = "+".join(self._syntaxes)
+        joined = "+".join(self._syntaxes) or ("hdt" if isinstance(self._unread, Unsupported) else "")
         return joined.replace("n-triples", "n-quads") if sink.quads and "trig" not in joined else joined
 
     def _verdict(self, triples: int) -> tuple[Status, str]:

@@ -34,9 +34,11 @@ class Decompressor(Protocol):
 
 def inflate(source: Source, decompressor: Decompressor, layer: str) -> Iterator[bytes]:
     """One member. The source is left just after it."""
-    block = b""
+    block, taken = b"", 0
     while not decompressor.eof:
-        data = _some(source) if decompressor.needs_input else b""
+        # A call that meets corruption loses all that it had decoded, so it gets a small share of the whole.
+        data = source.at_most(max(taken // 8, 256)) if decompressor.needs_input else b""
+        taken += len(data)
         if decompressor.needs_input and not data and not block:
             source.check()
             raise Broken(f"the {layer} data is cut short")
@@ -46,13 +48,6 @@ def inflate(source: Source, decompressor: Decompressor, layer: str) -> Iterator[
             raise Broken(f"the {layer} data is corrupt: {error}") from error
         yield block
     source.unread(decompressor.unused_data)
-
-
-def _some(source: Source) -> bytes:
-    """Little at a time: a call that meets corruption loses all that it had decoded."""
-    chunk = source.chunk()
-    source.unread(chunk)
-    return source.read(min(len(chunk), BLOCK // 16))
 
 
 def _members(source: Source, layer: str, decompressor: Callable[[], Decompressor]) -> Iterator[bytes]:

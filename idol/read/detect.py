@@ -45,15 +45,24 @@ _XML_ROOT = re.compile(
 )
 _HTML_ROOTS = set(b"html head body div p br b h1 h2 pre span meta title script table center font svg".split())
 
-_NODE = rb"(?:<[^<>\n]*+>|_:\S++|[A-Za-z][\w.-]*+:[^\s<\"]*+|:[^\s<\"]*+|\[\s*+\])"
-_VERB = rb"(?:<[^<>\s]*+>|[A-Za-z][\w.-]*+:(?!//)[^\s<\"]*+|:[^\s<\"]*+|a(?=\s))"
-_OBJECT = rb"(?:[<\"'\[(+-]|\.?[0-9]|_:|[\w.-]*+:|true|false)"
+_PARTS = {
+    b"node": rb'(?:<[^<>\n]*+>|_:\S++|[\w.-]*+:[^\s<"]++|\[\s*+\])',
+    b"verb": rb'(?:<[^<>\s]*+>|[\w.-]*+:(?!//)[^\s<"]++|a(?=\s))',
+    b"object": rb"""(?:[<"'\[(+-]|\.?[0-9]|[\w.-]*+:\S|true|false)""",
+}
 _COMMENTS = re.compile(rb"(?:\s++|#[^\r\n]*+)*+")
 _TURTLE_START = re.compile(
-    rb"@(?:prefix|base|keywords|version|forAll|forSome)\b|(?i:prefix\s+[\w.-]*:\s*<|base\s*<|version\s*[\"']|graph\s+[<\[_])"
-    rb"|(?:%(node)s\s*+)?\{\s*+(?:%(node)s|\})|(?:%(node)s\s*+|\[\s*+)%(verb)s\s*+%(object)s|<<|\(\s*+[<\"0-9)]"
-    % {b"node": _NODE, b"verb": _VERB, b"object": _OBJECT}
+    rb"""@(?:prefix|base|keywords|version|forAll|forSome)\b
+    | (?i: prefix\s+[\w.-]*:\s*< | base\s*< | version\s*["'] | graph\s+[<\[_] )
+    | (?:%(node)s\s*+)? \{ \s*+ (?:%(node)s|\})
+    | (?:%(node)s|\[) \s*+ %(verb)s \s*+ %(object)s
+    | << | \( \s*+ [<"0-9)]
+    """
+    % _PARTS,
+    re.VERBOSE,
 )
+# What follows a subject such as <a>, which could also be a tag.
+_REST_OF_TRIPLE = re.compile(rb"""\s+(?:<[^<>\s]*>|a)\s+(?:["'\[(0-9]|_:|true|false|<[^<>]*>\s*[.;,])""")
 # Further in, after a damaged beginning, it takes more to convince.
 _LATER_TURTLE = re.compile(
     rb"(?:^|\r)[ \t]*+(?:(?:@prefix|PREFIX)\s+[\w.-]*:\s*<"
@@ -66,9 +75,7 @@ _JSON = re.compile(rb"\s*+(?:\[\s*+)*+(?:\{\s*+(?:%s\s*+:|\}\s*+[,\]]?\s*+\Z)|\]
 _RDF_JSON = re.compile(
     rb'\s*\{\s*"[^"@]*:[^"]*"\s*:\s*\{\s*"[^"@]*:[^"]*"\s*:\s*\[\s*\{\s*"(?:type|value|lang|datatype)"'
 )
-_JSON_LD = re.compile(
-    rb'"@(?:context|id|graph|type|value)"\s*:|"https?:[^"\s]+"\s*:\s*\[\s*\{\s*"@|\A[\s\[\]{}]*\Z'
-)
+_JSON_LD = re.compile(rb'"@(?:context|id|graph|value)"\s*:|"@type"\s*:\s*\[?\s*"\w+:|\A[\s\[\]{}]*\Z')
 
 _N_TRIPLES_NAME = re.compile(r"\.n[tq](?:\.(?:gz|bz2|xz|zst))*$", re.IGNORECASE)
 _RDF_NAME = re.compile(r"\.(?:n[tq3]|ttl|trig|rdfs?|owl|jsonld|trix|rj|jelly)(?:\.(?:gz|bz2|xz|zst))*$", re.I)
@@ -107,9 +114,8 @@ def detect_text(head: bytes, name: str, media_type: str) -> Syntax:
         raise NotRdf("binary data of no known kind")
     # A README may quote an example; a file that is named as RDF gets the benefit of the doubt.
     reach = len(head) if is_named_rdf(name) else 0 if _NOTICE_NAME.search(name) else _DAMAGED_BEGINNING
-    if _LATER_TURTLE.search(head, 0, reach) or (
-        is_named_rdf(name) and head.startswith((b"<http", b"_:"), start)
-    ):
+    begins_with_node = head.startswith((b"<http", b"_:"), start)
+    if _LATER_TURTLE.search(head, 0, reach) or (is_named_rdf(name) and begins_with_node):
         return Syntax.N_TRIPLES
     raise NotRdf("text in no RDF syntax")
 
@@ -137,27 +143,33 @@ def _xml_syntax(head: bytes, name: str, media_type: str) -> Syntax | None:
             raise NotRdf("XML with no element that is RDF")
         return None
     prefix, local, attributes = root.groups(b"")
-    is_bare = not has_prolog and b"=" not in attributes and local != b"RDF"
-    if is_bare and b"</" not in head.replace(b"</>", b"") and not root[0].endswith(b"/>"):
-        return None
-    if is_bare and re.match(rb"\s+(?:<[^<>\s]*>|a)\s+(?:[\"'\[(0-9]|<[^<>]*>\s*[.;,])", head[root.end() :]):
-        return None
-    if local.lower() in _HTML_ROOTS and not prefix:
+    is_html = local.lower() in _HTML_ROOTS and not prefix
+    if not has_prolog and b"=" not in attributes and local != b"RDF":
+        has_end_tag = b"</" in head.replace(b"</>", b"") or root[0].endswith(b"/>")
+        if _REST_OF_TRIPLE.match(head, root.end()) or not (is_html or has_end_tag):
+            return None
+    if is_html:
         return Syntax.RDFA
     if local.lower() == b"trix":
         return Syntax.TRIX
-    if local == b"RDF" or re.search(rb"\b(?:rdf:|\w+:(?=about\s*=))\w+\s*=", attributes):
+    if _is_rdf_root(
+        prefix, local, attributes, is_called_rdf=name.endswith(".rdf") or "rdf+xml" in media_type
+    ):
         return Syntax.RDF_XML
+    raise NotRdf(f"XML that is not RDF (<{local.decode(errors='replace')[:40]}>)")
+
+
+def _is_rdf_root(prefix: bytes, local: bytes, attributes: bytes, *, is_called_rdf: bool) -> bool:
+    """A single node may stand in place of rdf:RDF."""
+    if local == b"RDF" or re.search(rb"\s(?:rdf:\w+|\w+:about)\s*=", attributes):
+        return True
     declared = re.search(rb"xmlns%s\s*=\s*[\"']([^\"']*)" % (prefix and b":" + re.escape(prefix)), attributes)
     namespace = declared[1] if declared else b""
     if local == b"Ontology" and namespace.endswith(b"owl#") and not prefix:
         raise NotRdf("OWL/XML, which is not RDF/XML")
-    is_called_rdf = is_named_rdf(name) or "rdf+xml" in media_type or RDF in attributes
-    if namespace == RDF or (namespace.endswith(b"#") and is_called_rdf):
-        return Syntax.RDF_XML
-    if namespace.endswith(b"/") and RDF in attributes:
-        return Syntax.RDF_XML
-    raise NotRdf(f"XML that is not RDF (<{local.decode(errors='replace')[:40]}>)")
+    if RDF in attributes:
+        return namespace.endswith((b"#", b"/"))
+    return is_called_rdf and namespace.endswith(b"#") and local != b"sparql"
 
 
 def _end(pattern: re.Pattern[bytes], head: bytes) -> int:

@@ -120,7 +120,7 @@ class Document:
     def mend(self, rejected: Rejected) -> bytes | None:
         line = self._source_line(rejected.line)
         if self.second_opinion and (statements := self.second_opinion(rejected.text, line)):
-            return b"".join(_valid(text) or self._mended(text, "", line) for text in statements)
+            return b"".join(it if is_valid(it) else self._mended(it, "", line) for it in statements)
         return self._mended(rejected.text, rejected.reason, line)
 
     def _mended(self, text: bytes, reason: str, line: int) -> bytes:
@@ -140,8 +140,9 @@ class Document:
         return places[min(fed_line - first, len(places) - 1)] if places else 0
 
 
-def _valid(text: bytes) -> bytes | None:
+def is_valid(statement: bytes) -> bool:
     try:
-        return canonical_line(text)
+        canonical_line(statement)
     except InvalidStatement:
-        return None
+        return False
+    return True

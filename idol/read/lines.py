@@ -2,8 +2,7 @@
 
 import re
 
-import numpy as np
-
+from idol.read._plain import plain_lines
 from idol.read.document import Document
 from idol.read.ledger import Kind, Ledger
 from idol.read.repairs import RESOLVED, Repair
@@ -17,6 +16,8 @@ _WHOLE_LINES = re.compile(
     rb"(?:[ \t]*+(?:[<_][^\n]*+(?<=\.)|[<_][^\n]*\.[ \t]*+(?:#[^\n\">]*+)?|#[^\n]*+|)\r?\n)*+"
 )
 _CLOSED_LITERAL = re.compile(rb'"(?:@[\w-]+|\^\^<[^<>]*>)?\s*(?:<[^<>]*>\s*)?\.\s*\Z')
+# A line of Turtle that goes on, though it ends with a full stop.
+_COMMENTED_MARK = re.compile(rb'[;,][ \t]*#[^"<>]*\Z')
 _SMALL = BLOCK // 64
 # So many statements that are Turtle and not N-Triples are no accident.
 _ENOUGH_TURTLE = 20
@@ -58,35 +59,30 @@ class _LineReader:
         if end == window.at:
             return False
         data, start = window.data, window.at
-        lines = _count_if_plain(data, start, end)
-        stop = end
-        if not lines:
-            whole = _WHOLE_LINES.match(data, start, end)
-            stop = whole.end() if whole else start
-        # A long string that opens further back shows itself by an odd line, or ends on a whole one.
+        stop, lines = _whole_lines(data, start, end)
+        # A long string that opens further back shows itself by an odd line.
         searched = start if stop < end or window.offset == 0 else max(start, end - _SMALL)
-        stop = _long_string(data, searched, stop, start) if self._may_be_turtle else stop
-        if not lines or stop < end:
-            lines = data.count(b"\n", start, stop)
+        if self._may_be_turtle and (opening := _long_string(data, searched, stop, start)) < stop:
+            stop, lines = opening, data.count(b"\n", start, opening)
         self._document.write(memoryview(data)[start:stop], lines, window.line(start))
         window.advance(stop, lines)
         return stop == end
 
     def _end_of_lines(self, size: int) -> int:
+        """Within twice `size`, so as to leave no remnant; further for one long statement."""
         window = self._window
-        limit = self._document.settings.statement_bytes
-        # Reaching to the end of what is held saves copying a remnant.
-        while not (end := window.data.rfind(b"\n", window.at, window.at + 2 * size) + 1):
-            if window.complete and window.at + 2 * size >= len(window.data):
-                if window.data[window.at] not in b"<_" or len(window.data) - window.at > limit:
+        reach = 2 * size
+        while not (end := window.data.rfind(b"\n", window.at, window.at + reach) + 1):
+            held = min(reach, len(window.data) - window.at)
+            if window.data[window.at] not in b"<_#" or held > self._document.settings.statement_bytes:
+                return window.at
+            if window.complete and held < reach:
+                if window.source.failure:
                     return window.at
                 window.data += b"\n"
-                size += 1
-            elif 2 * size > limit or window.data[window.at] not in b"<_":
-                return window.at
             else:
-                size *= 2
-                window.has(2 * size)
+                reach *= 2
+                window.has(reach)
         return end
 
     def _read_odd_line(self) -> bool:
@@ -140,16 +136,15 @@ class _Trial(Document):
         self.statements.append(text)
 
 
-def _count_if_plain(data: bytes, start: int, end: int) -> int:
-    """The number of lines if each begins with a node and ends with a full stop, else 0."""
-    text = np.frombuffer(data, np.uint8, end - start, start)
-    ends = np.flatnonzero(text == ord("\n"))
-    firsts = text[np.concatenate(([0], ends[:-1] + 1))]
-    lasts = text[ends - 1]
-    if lasts[0] == ord("\r"):
-        lasts = text[np.maximum(ends - 2, 0)]
-    plain = (lasts == ord(".")) & ((firsts == ord("<")) | (firsts == ord("_")))
-    return len(ends) if plain.all() else 0
+def _whole_lines(data: bytes, start: int, end: int) -> tuple[int, int]:
+    """Where they give out, and how many they are."""
+    stop, count = plain_lines(data, start, end)
+    last = max(data.rfind(b"\n", start, stop - 1) + 1, start)
+    if count and stop < end and _COMMENTED_MARK.search(data, max(last, stop - _SMALL), stop):
+        return last, count - 1
+    if stop < end and (others := _WHOLE_LINES.match(data, stop, end)):
+        return others.end(), count + data.count(b"\n", stop, others.end())
+    return stop, count
 
 
 def _long_string(data: bytes, start: int, end: int, earliest: int) -> int:

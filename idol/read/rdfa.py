@@ -28,8 +28,7 @@ _RDFLIB = threading.Lock()
 
 def read_rdfa(page: bytes, document: Document) -> None:
     is_xml = page.lstrip().startswith((b"<?xml", b"<svg"))
-    tree = _xml_tree(page, document) if is_xml else _html_tree(page)
-    _check_depth(tree, document)
+    tree = _xml_tree(page, document) if is_xml else _html_tree(page, document)
     options = Options(embedded_rdf=False, vocab_expansion=False, vocab_cache=False)
     is_svg = tree.documentElement.tagName == "svg"
     options.host_language = HostLanguage.rdfa_core if is_svg else HostLanguage.html5
@@ -80,12 +79,19 @@ def _literals_as_written() -> Iterator[None]:
             rdflib.NORMALIZE_LITERALS, logger.disabled = before
 
 
-def _html_tree(page: bytes) -> Any:
+def _html_tree(page: bytes, document: Document) -> Any:
+    class Builder(html5lib.getTreeBuilder("dom")):  # type: ignore[misc]
+        """Parsing is quadratic in the depth, so that is checked on the way."""
+
+        def insertElementNormal(self, token: Any) -> Any:
+            document.check_depth(len(self.openElements) + 1)
+            return super().insertElementNormal(token)
+
     try:
         text: str | bytes = page.decode()
     except UnicodeDecodeError:
         text = page if _CHARSET.search(page, 0, 1024) else page.decode(errors=AS_LATIN_1)
-    return html5lib.parse(text, treebuilder="dom")
+    return html5lib.HTMLParser(Builder).parse(text)
 
 
 def _xml_tree(page: bytes, document: Document) -> Any:
@@ -128,10 +134,3 @@ class _TreeBuilder:
 
 def _text(text: bytes) -> str:
     return text.decode(errors=AS_LATIN_1)
-
-
-def _check_depth(tree: Any, document: Document) -> None:
-    depth, level = 0, [tree]
-    while level := [child for node in level for child in node.childNodes]:
-        depth += 1
-        document.check_depth(depth)

@@ -20,6 +20,7 @@ _NOT_TAGS = re.compile(rb"<(?:!--.*?(?:-->|\Z)|!\[CDATA\[.*?(?:\]\]>|\Z)|[!?][^>
 _BREAK_IN_ATTRIBUTE = re.compile(rb"""=\s*+(?:"[^"<\n\t]*+[\n\t]|'[^'<\n\t]*+[\n\t])""")
 # pyoxigraph declares every namespace in an XML literal, used or not.
 _PARSED_AS_LITERAL = re.compile(rb"""parseType\s*=\s*["'](?!Resource|Collection)""")
+_EMPTY_WITH_ABOUT = re.compile(rb":about\s*=[^<>]*+(?:(?<=/)>|></)")
 
 
 def read_rdf_xml(source: Source, document: Document) -> None:
@@ -32,7 +33,7 @@ class _Reader:
     def __init__(self, window: Window, document: Document) -> None:
         self.window = window
         self._document = document
-        self._grammar = RdfXmlGrammar(document)
+        self._grammar = RdfXmlGrammar(window, document)
         self.xml = XmlReader(window, document, self._grammar)
         self.xml.read(until=lambda: self._grammar.between_nodes)
 
@@ -58,6 +59,8 @@ class _Reader:
             lines, whole = convert(pyoxigraph.parse(text, pyoxigraph.RdfFormat.RDF_XML, base_iri=base))
         except ValueError:
             return False
+        # For a property with rdf:about, pyoxigraph makes up an empty literal.
+        whole = whole and not (b'> ""' in lines and _EMPTY_WITH_ABOUT.search(stretch))
         if whole:
             self._document.write(lines, lines.count(b"\n"))
             window.at += len(stretch)

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from idol.read.document import Document
 from idol.read.errors import Mistake
 from idol.read.terms import FIRST, LOST, NIL, RDF, REST, TYPE, blank, iri, literal, resolve
+from idol.read.window import Window
 from idol.read.xml_literal import XmlLiteral
 from idol.read.xml_reader import XML, Element
 
@@ -46,7 +47,8 @@ class _Ignored:
 
 
 class RdfXmlGrammar:
-    def __init__(self, document: Document) -> None:
+    def __init__(self, window: Window, document: Document) -> None:
+        self._window = window
         self._document = document
         self._open: list[tuple[_Node | _Property | _Root | _Ignored, Element]] = []
 
@@ -76,7 +78,8 @@ class RdfXmlGrammar:
             else:
                 frame.text += text
         elif not isinstance(frame, _Ignored) and text.strip():
-            self._document.error("text stands where an element should", element.line, text.strip())
+            line = self._window.line(self._window.at) - text.lstrip().count(b"\n")
+            self._document.error("text stands where an element should", line, text.strip())
 
     def remark(self, markup: bytes) -> None:
         if (xml := self._xml()) is not None:

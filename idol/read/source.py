@@ -40,6 +40,12 @@ class Source:
             size -= len(chunk)
         return b"".join(chunks)
 
+    def at_most(self, size: int) -> bytes:
+        """Waits for no more than one chunk."""
+        chunk = self.chunk()
+        self.unread(chunk)
+        return self.read(min(size, len(chunk)))
+
     def read(self, size: int) -> bytes:
         data = self.at_least(size)
         # In pieces, or each small read would copy all the rest.

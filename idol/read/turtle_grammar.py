@@ -108,6 +108,8 @@ class Grammar:
     def _accept(self, term: bytes, token: Token) -> None:
         frame = self.frames[-1]
         frame.line = self._tokens.window.line(token.start)
+        if frame.wanted is Wanted.SUBJECT and term.startswith(b'"'):
+            raise unexpected(token, frame.wanted.value)
         if frame.wanted is Wanted.SUBJECT:
             frame.subject, frame.wanted = term, Wanted.VERB
         elif frame.wanted is Wanted.OBJECT:

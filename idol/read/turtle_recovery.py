@@ -11,6 +11,7 @@ from idol.read.window import Window
 
 _NODES = ("iri", "name", "label", "word")
 _REST_OF_LINE = re.compile(rb"[^\n]*+\n?")
+_NEWLINE = re.compile(b"\n")
 _CONTINUED = (b";", b",", b"[", b"(")
 # A brace that opens N3's "{ ... } => ..." rather than a graph of TriG.
 _RULE = re.compile(rb"(?:[^{}]++|\{[^{}]*+\})*+\}\s*+(?:=>|<=\s|log:implies|a\s)")
@@ -97,11 +98,13 @@ class CarefulTurtle:
             return
         if token.kind != "end" or not window.source.failure:
             self._document.error(str(mistake), *self.tokens.where(token if token.text else self._previous))
-        if self._fresh_start is not None and self._subject_is_in_doubt(frame, token):
+        in_doubt = self._subject_is_in_doubt(frame, token)
+        if self._fresh_start is not None and (in_doubt or frame.wanted not in (Wanted.OBJECT, Wanted.MARK)):
             window.at = window.place_of(self._fresh_start)
             self.grammar.restart()
             return
-        if frame.wanted is Wanted.MARK and self._subject_is_in_doubt(frame, token):
+        # A first predicate that is wrong may be the rest of the subject.
+        if in_doubt or not (frame.predicate or frame.closable):
             frame.subject = LOST
         frame.object, frame.wanted = None, Wanted.NOTHING
         self._skip(token)
@@ -110,7 +113,7 @@ class CarefulTurtle:
         """What was taken for a predicate and an object may have been a subject and a predicate."""
         if frame.wanted is Wanted.MARK:
             return self._previous.kind in _NODES and token.start > token.gap
-        return token.text == b"a" or (self._fresh_start is not None and frame.wanted is not Wanted.OBJECT)
+        return token.text == b"a"
 
     def give_up_line(self, start: int) -> None:
         """The scanner gets it, and says what is wrong with it as N-Triples."""
@@ -118,17 +121,20 @@ class CarefulTurtle:
         window.at = start
         line = window.line(window.at)
         if rest := window.match(_REST_OF_LINE, self._document.settings.statement_bytes):
-            if rest[0].strip():
+            if window.source.failure and not rest[0].endswith(b"\n"):
+                pass
+            elif rest[0].strip():
                 self._document.add_line(rest[0].rstrip().replace(b"\r", b" ") + b"\n", line)
             else:
                 self._document.error("a statement is not finished", line)
         else:
             self._document.error(self._document.too_long, line, window.around(window.at))
-            window.skip_to(re.compile(b"\n"))
+            window.skip_to(_NEWLINE)
         self.grammar.restart()
 
     def _lose_place(self) -> None:
         if self.line_based:
+            self._window.skip_to(_NEWLINE)
             self.grammar.restart()
         else:
             frame = self.grammar.frames[-1]

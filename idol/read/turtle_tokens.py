@@ -42,7 +42,9 @@ _TOKEN = re.compile(
 
 _GAP = re.compile(rb"(?:\s++|#[^\r\n]*+[\r\n])*+")
 _LINE_END = re.compile(rb"(?=[\r\n])")
-_LONG_STRING_ENDS = {quotes: re.compile(rb"[^\\\"']" + quotes) for quotes in (b'"""', b"'''")}
+_ENDS = {quotes * 3: re.compile(rb"[^\\]" + quotes * 3) for quotes in (b'"', b"'")} | {
+    quote: re.compile(rb"[^\\]%s|(?=[\r\n])" % quote) for quote in (b'"', b"'")
+}
 _NEEDS_ESCAPE = re.compile(rb'\\.|["\n\r]', re.DOTALL)
 _ESCAPES = {b'"': b'\\"', b"\n": b"\\n", b"\r": b"\\r"}
 _ASCII_ESCAPE = re.compile(rb"\\(?:u|U0000)00([2-7][0-9A-Fa-f])")
@@ -71,7 +73,7 @@ class Tokens:
         if found is None:
             return self._oversized()
         kind = found.lastgroup or "end"
-        if window.source.failure and window.at == len(window.data) and kind != "mark":
+        if window.source.failure and window.at == len(window.data):
             # The stream broke, perhaps in the middle of this token.
             return Token("end", b"", window.at, gap)
         if kind == "unclosed":
@@ -90,7 +92,7 @@ class Tokens:
         self._document.error(self._document.too_long, line, text)
         opening = window.data[window.at : window.at + 3]
         window.at += 2
-        window.skip_to(_LONG_STRING_ENDS.get(opening, _LINE_END))
+        window.skip_to(_ENDS.get(opening) or _ENDS.get(opening[:1], _LINE_END))
         return Token("oversized", b"", window.at, window.at)
 
     def take_if(self, kind: str, text: bytes | None = None) -> Token | None:

@@ -1,0 +1,26 @@
+"""The one look that the reader takes at every line of N-Triples."""
+
+from libc.string cimport memchr
+
+
+def plain_lines(bytes data, Py_ssize_t start, Py_ssize_t end):
+    """Where the lines that begin with a node and end with a full stop give out, and how many they are."""
+    if not 0 <= start <= end <= len(data):
+        raise IndexError("the range is not within the data")
+    cdef const char* text = data
+    cdef const char* line = text + start
+    cdef const char* newline
+    cdef const char* last
+    cdef Py_ssize_t count = 0
+    while line < text + end and line[0] in b"<_":
+        newline = <const char*>memchr(line, c'\n', text + end - line)
+        if newline == NULL:
+            break
+        last = newline - 1
+        if last[0] == c'\r':
+            last -= 1
+        if last[0] != c'.':
+            break
+        line = newline + 1
+        count += 1
+    return line - text, count

@@ -1,0 +1,120 @@
+import pyoxigraph
+import pytest
+
+from idol.errors import IdolError
+from idol.read.document import Document
+from tests.support.reading import Trickle, canonical_graph, read
+
+PREFIX = "@prefix : <urn:x:> .\n"
+
+
+def graph_of(turtle, syntax=pyoxigraph.RdfFormat.TRIG):
+    triples = (quad.triple for quad in pyoxigraph.parse(PREFIX + turtle, syntax))
+    return canonical_graph(pyoxigraph.serialize(triples, format=pyoxigraph.RdfFormat.N_TRIPLES))
+
+
+@pytest.mark.parametrize(
+    ("flawed", "kept", "errors"),
+    [
+        (":s :p un:known, :o ; un:known :o ; :q :o .", ":s :p :o ; :q :o .", 2),
+        ("un:known :p [ :q :o ] .", "[] :q :o .", 1),
+        (":s :p 2010-08-07 ;\n :q :o .", ":s :q :o .", 1),
+        (':s :p "a "b" c" ; :q :o .', ":s :q :o .", 1),
+        (':s :p "not closed ;\n :q :o .', ":s :q :o .", 1),
+        (':s :p "not closed .\n  :t :q :o .', ":t :q :o .", 1),
+        (':s :p """never closed .', "", 1),
+        (":s :p <urn:not-closed ;\n :q :o .", ":s :q :o .", 1),
+        (":s :p [ :q ?! ; :r :o ] ; :t :o .", ":s :p [ :r :o ] ; :t :o .", 1),
+        (":s :p % [ :q :o ; :r :o ] ; :t :o .", ":s :t :o .", 1),
+        (":s/x :p :o ; :q :o .", "", 1),
+        (":s :p .", "", 1),
+        (":s :p ( :a", "", 1),
+        # The `;` should be a `.`: nothing of :t may be said of :s.
+        (":s :p :o ;\n:t :q :o ; :r :o .", ":s :p :o . :t :q :o ; :r :o .", 1),
+        (":s :p :o ;\n  :t :q :o ; :r :o .", ":s :p :o .", 1),
+        (":s :p :o ;\n  :t a :C ; :r :o .", ":s :p :o .", 1),
+        (':s :p "lone \\ud83d", "fine" .', ':s :p "fine" .', 1),
+        (":s :p { :a :b :c } ; :q ?x, :o .", ":s :q :o .", 2),
+        ("{ :a :b :c } => { :d :e :f } .", "", 1),
+        ("<urn:g> { :s :p ! . :s :q :o }", ":s :q :o .", 1),
+    ],
+)
+def test_a_mistake_costs_its_statement_and_invents_nothing(flawed, kept, errors):
+    result = read(f"{PREFIX}:first :p :o .\n{flawed}\n:last :p :o .\n")
+    assert result.graph == graph_of(f":first :p :o . {kept} :last :p :o .")
+    assert (result.outcome.status, result.outcome.errors) == ("partial", errors)
+    assert result.outcome.problems[0].line in (3, 4)
+
+
+@pytest.mark.parametrize(
+    ("flawed", "meant"),
+    [
+        (":s :p :o\n:t :p :o .", ":s :p :o . :t :p :o ."),
+        (':s :p "a"@en\n  :q :o .', ':s :p "a"@en ; :q :o .'),
+        ("@prefix e: <urn:e:>\ne:s :p :o .", "<urn:e:s> :p :o ."),
+        (':s :p "1"^^xsd:integer, "2"^^xsd:integer .', ":s :p 1, 2 ."),
+        ("@prefix e: <urn:a b:> . e:s :p :o .", "<urn:a%20b:s> :p :o ."),
+    ],
+)
+def test_repairs(flawed, meant):
+    result = read(PREFIX + flawed)
+    assert result.graph == graph_of(meant)
+    assert (result.outcome.status, result.outcome.repairs) == ("ok", 1)
+    strictly = read(PREFIX + flawed, strict=True).outcome
+    assert strictly.errors and not strictly.repairs
+
+
+def test_the_part_of_n3_that_is_rdf():
+    result = read(PREFIX + "@keywords a, is, of, has.\ns a C; is p of t; has q 1; = u.")
+    same = "<http://www.w3.org/2002/07/owl#sameAs>"
+    assert result.graph == graph_of(f":s a :C; :q 1; {same} :u. :t :p :s.")
+    assert (result.outcome.status, result.outcome.format) == ("ok", "n3")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        'VERSION "1.2"\n:s :p <<( :a a "c"@ar--rtl )>> .',
+        "<< :a :b :c ~ :r >> :p :o . << :a :b :d >> .",
+        ":s :p :o ~ :r {| :q 1 |}, :t {| :q 2 |} .",
+        "GRAPH :g { :s :p :o } { :s :p 1 . } _:g { :s :p 2 ; } [] { [ :p 3 ] } :s :p 4 .",
+    ],
+)
+def test_trig_and_rdf_1_2(text, either_parser):
+    result = read(PREFIX + text)
+    assert result.outcome.status == "ok"
+    assert len(result.lines) == len(graph_of(text))
+    assert {it for it in result.triples if "_:" not in it} == {it for it in graph_of(text) if "_:" not in it}
+
+
+@pytest.mark.parametrize("in_graph", [False, True])
+def test_a_long_document_is_the_same_wherever_it_is_cut(in_graph):
+    parts = [
+        f'<s{n}> e:p """A line that ends .\n<a> <b> <c> .\n""" ; # So does this .\n e:q _:shared .\n'
+        for n in range(9000)
+    ]
+    opening, closing = ("<g> {\n", "}\n") if in_graph else ("", "")
+    halves = [
+        f"@base <http://{host}/> . @prefix e: <e#> .\n{opening}{''.join(parts)}{closing}" for host in "ab"
+    ]
+    text = "".join(halves)
+    triples = (quad.triple for quad in pyoxigraph.parse(text, pyoxigraph.RdfFormat.TRIG))
+    result = read(text + "oops")
+    assert result.triples == {str(triple).replace("_:", "_:1-") for triple in triples}
+    assert [problem.line for problem in result.outcome.problems] == [text.count("\n") + 1]
+
+
+def test_a_flaw_sends_only_its_surroundings_to_the_slow_parser(monkeypatch):
+    slowly = []
+    add = Document.add
+    monkeypatch.setattr(Document, "add", lambda *arguments: (slowly.append(1), add(*arguments)))
+    half = "".join(f":s{n} :p :o .\n" for n in range(30_000))
+    assert read(f"{PREFIX}{half}:s :p .\n{half}").figures == ("partial", 60_000, 1, 0)
+    assert 0 < len(slowly) < 2000
+
+
+@pytest.mark.parametrize("cut", [":s :p :long", ":s :p 1.", ':s :p "a"', ':s :p "a"@e', ":s :p [ :q :o"])
+def test_a_stream_that_breaks_invents_no_shorter_term(cut):
+    result = read(Trickle(f"{PREFIX}:a :b :c .\n{cut}".encode(), failure=IdolError("reset")))
+    assert result.graph == graph_of(":a :b :c .")
+    assert (result.outcome.status, result.outcome.reason) == ("partial", "reset")
