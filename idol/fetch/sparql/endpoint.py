@@ -1,0 +1,81 @@
+"""The graphs of an endpoint."""
+
+import re
+from collections.abc import Iterator
+
+from idol.fetch.client import Client
+from idol.fetch.errors import FetchError
+from idol.fetch.sparql.protocol import CutReply, Service, blames_query
+from idol.fetch.sparql.replies import ACCEPT_VALUES, values_of
+
+_PAGE = 10_000
+_WITH_TRIPLES = "SELECT DISTINCT ?g WHERE { GRAPH ?g { ?s ?p ?o } }"
+# Virtuoso refuses to sort and slice far into one query, so the sorting has a query of its own.
+_SORTED = f"SELECT ?g WHERE {{ {{ {_WITH_TRIPLES} ORDER BY ?g }} }}"
+# Cheap where it works, but some servers find nothing with it.
+_DECLARED = "SELECT DISTINCT ?g WHERE { GRAPH ?g { } }"
+
+_VIRTUOSO = "http://www.openlinksw.com/schemas/virtrdf#"
+_OF_VIRTUOSO = re.compile(
+    r"http://www\.openlinksw\.com/schemas/.*|http://www\.w3\.org/(ns/ldp|2002/07/owl)#"
+    r"|https?://(localuriqaserver|localhost(:\d+)?)/sparql|https?://[^/]+/DAV/?"
+    r"|urn:core:services:sparql|urn:activitystreams-owl:map|virtrdf-label|facets|b3sonto|b3sifp|urn:rules\.skos"
+)
+
+
+class Endpoint:
+    def __init__(self, client: Client, url: str, *, trusted: bool = False) -> None:
+        self._service = Service(client, url, trusted=trusted)
+
+    def graphs(self) -> Iterator[str]:
+        """The named graphs but for the server's own, or "" for the default graph if there are none.
+
+        If the list breaks off, the graphs found so far come before the FetchError.
+        """
+        found: set[str] = set()
+        try:
+            self._find(found)
+        except FetchError:
+            yield from _without_system_graphs(found)
+            raise
+        # Virtuoso's default graph is the union of all others, and so would be just its own.
+        yield from _without_system_graphs(found) if found else [""]
+
+    def _find(self, found: set[str]) -> None:
+        failures = []
+        for query in (_SORTED, _DECLARED, _WITH_TRIPLES):
+            try:
+                self._page_through(query, found)
+            except FetchError as error:
+                if found or not blames_query(error):
+                    raise
+                failures.append(error)
+            else:
+                if found or query != _DECLARED:
+                    return
+        if not _knows_no_graphs(failures[-1]):
+            raise failures[-1]
+        values_of(self._service.ask("SELECT ?s WHERE { ?s ?p ?o } LIMIT 1", ACCEPT_VALUES))
+
+    def _page_through(self, query: str, found: set[str]) -> None:
+        """A short page may be a capped one, so only an empty page ends the list."""
+        offset = 0
+        while page := values_of(self._service.ask(f"{query} LIMIT {_PAGE} OFFSET {offset}", ACCEPT_VALUES)):
+            names = set(filter(None, page))
+            if not names:
+                return
+            is_repeated = not found.isdisjoint(names)
+            found |= names
+            if is_repeated:
+                raise CutReply("the endpoint repeats graphs from page to page, so some may be missing")
+            offset += len(page)
+
+
+def _knows_no_graphs(error: FetchError) -> bool:
+    """A store of triples may take GRAPH for a mistake."""
+    return error.status in (400, 501) or "TriplesMode" in error.excerpt
+
+
+def _without_system_graphs(graphs: set[str]) -> list[str]:
+    """On another server, a graph named after OWL is somebody's data."""
+    return sorted(graph for graph in graphs if _VIRTUOSO not in graphs or not _OF_VIRTUOSO.fullmatch(graph))

@@ -1,0 +1,194 @@
+"""One graph of an endpoint, read a page at a time."""
+
+import re
+import time
+from array import array
+from collections.abc import Iterator
+
+import numpy as np
+from xxhash import xxh3_64_intdigest
+
+from idol.config.network import NetworkSettings
+from idol.fetch.client import Client
+from idol.fetch.errors import FetchError, printable
+from idol.fetch.sparql.protocol import CutReply, Service, blames_query
+from idol.fetch.sparql.replies import (
+    ACCEPT_TRIPLES,
+    ACCEPT_VALUES,
+    blank_labels,
+    lines_of,
+    values_of,
+    with_label_prefix,
+)
+from idol.fetch.sparql.size import PageSize
+
+# A larger graph is not read a second time: no server sorts it for every page.
+_SORTABLE_TRIPLES = 2_000_000
+_FITS_A_QUERY = re.compile(r'[^\x00-\x20<>"{}|^`\\]*')
+# For relative IRIs, which an endpoint should not send. Its own URL may hold a password.
+_BASE = "http://endpoint.invalid/"
+
+
+class Graph:
+    """`name` is the IRI of a named graph, or "" for the default graph."""
+
+    def __init__(
+        self, client: Client, url: str, name: str, settings: NetworkSettings, *, trusted: bool = False
+    ) -> None:
+        if not _FITS_A_QUERY.fullmatch(name):
+            raise FetchError(f"the graph's name is not an IRI: {printable(name)}")
+        self._service = Service(client, url, trusted=trusted)
+        self._settings = settings
+        self._opening, self._closing = (f"GRAPH <{name}> {{ ", " }") if name else ("", "")
+        self._triples = self._within("?s ?p ?o")
+        self._size = PageSize(patience=settings.timeout / 2)
+        self._is_counted = False
+        self._count: int | None = None
+        self._seconds = 0.0
+        # Why there is no count, or why the reading stopped early.
+        self._trouble = ""
+        self._pages_with_blanks = 0
+        self._labels_hold = True
+
+    def count(self) -> int | None:
+        """None if the server will not count. Raises FetchError if it cannot be asked at all."""
+        if not self._is_counted:
+            try:
+                self._count = self._ask_count()
+            except FetchError as error:
+                if not blames_query(error):
+                    raise
+                self._trouble = str(error)
+            self._is_counted = True
+        return self._count
+
+    def chunks(self) -> Iterator[bytes]:
+        """The graph as one N-Triples document. After a FetchError, what came before it is good."""
+        count = self.count()
+        is_sortable = count is not None and count <= _SORTABLE_TRIPLES
+        hashes = array("Q")
+        for page in self._pages(self._triples):
+            lines = self._with_own_labels(page)
+            if is_sortable:
+                hashes.extend(map(xxh3_64_intdigest, lines))
+            yield _joined(lines)
+        seen = np.unique(hashes)
+        # Without ORDER BY, pages may overlap and leave gaps. Sorting is slow, so it is the last resort.
+        if len(seen) < min(len(hashes), count or 0):
+            yield from self._missed(seen)
+
+    def shortfall(self, distinct_triples: int) -> str:
+        """After `chunks`: why these are not shown to be the whole graph, or ""."""
+        cause = f": {self._trouble}" if self._trouble else ""
+        if self._count is None:
+            return f"it may be incomplete, as the endpoint would not count its triples{cause}"
+        if distinct_triples == self._count:
+            return ""
+        return (
+            f"the endpoint counts {self._count:,} triples and sent {distinct_triples:,} distinct ones{cause}"
+        )
+
+    def _within(self, pattern: str) -> str:
+        return self._opening + pattern + self._closing
+
+    def _ask_count(self) -> int:
+        query = f"SELECT (COUNT(*) AS ?n) WHERE {{ {self._triples} }}"
+        match values_of(self._service.ask(query, ACCEPT_VALUES)):
+            case [str(number)] if re.fullmatch(r"[0-9]{1,18}", number):
+                return int(number)
+        raise CutReply("its reply holds no number")
+
+    def _missed(self, seen: np.ndarray) -> Iterator[bytes]:
+        # Virtuoso refuses to sort and slice far into one query, so the sorting has a query of its own.
+        pattern = f"{{ SELECT ?s ?p ?o WHERE {{ {self._triples} }} ORDER BY ?s ?p ?o }}"
+        try:
+            for page in self._pages(pattern):
+                lines = [line for line in page if self._labels_hold or not blank_labels(line)]
+                hashes = np.fromiter(map(xxh3_64_intdigest, lines), np.uint64)
+                known = seen.take(np.searchsorted(seen, hashes), mode="clip") == hashes
+                yield _joined([line for line, is_known in zip(lines, known, strict=True) if not is_known])
+        except FetchError as error:
+            self._trouble = f"its pages overlap, and sorting them failed: {error}"
+
+    def _pages(self, pattern: str) -> Iterator[list[bytes]]:
+        """A short page may be a capped one, so the offset goes by what came, and only an empty page ends."""
+        offset, before = 0, set[bytes]()
+        while page := self._next_page(pattern, offset):
+            ground = {line for line in page if not blank_labels(line)}
+            is_far_beyond = self._count is not None and offset > 2 * self._count + 10_000
+            if is_far_beyond or (ground and ground == before):
+                self._trouble = "it sends more pages than it should, as if it ignored OFFSET"
+                return
+            yield page
+            offset, before = offset + len(page), ground
+
+    def _next_page(self, pattern: str, offset: int) -> list[bytes]:
+        """Ask for less until it works."""
+        is_due = self._count is not None and offset < self._count
+        while True:
+            is_last_try = self._size.is_smallest
+            try:
+                page = self._page(pattern, offset, patiently=is_last_try)
+            except FetchError as error:
+                if self._count and not is_due:
+                    # All that was counted has come, and `shortfall` will tell whether that is all.
+                    return []
+                if is_last_try or not blames_query(error) or self._seconds > self._settings.deadline:
+                    error.reword(f"the page at offset {offset:,}: {error}" if offset else str(error))
+                    raise
+            else:
+                # On some servers a query that ran out of time looks like the end.
+                if page or not is_due or is_last_try:
+                    return page
+            self._size.failed()
+
+    def _page(self, pattern: str, offset: int, *, patiently: bool) -> list[bytes]:
+        if self._seconds > self._settings.deadline:
+            raise FetchError(f"it took over {self._settings.deadline:g} s (network.deadline)", timed_out=True)
+        query = f"CONSTRUCT {{ ?s ?p ?o }} WHERE {{ {pattern} }} LIMIT {self._size.triples} OFFSET {offset}"
+        start = time.monotonic()
+        try:
+            lines = self._construct(query, retries=None if patiently else 0)
+        except FetchError as error:
+            if patiently or blames_query(error) or not error.passing:
+                raise
+            # The server is busy or away, which a smaller page would not mend.
+            lines = self._construct(query)
+        finally:
+            seconds = time.monotonic() - start
+            self._seconds += seconds
+        if lines:
+            self._size.succeeded(len(lines), sum(map(len, lines)), seconds)
+        return lines
+
+    def _construct(self, query: str, retries: int | None = None) -> list[bytes]:
+        return lines_of(self._service.ask(query, ACCEPT_TRIPLES, retries=retries), _BASE)
+
+    def _with_own_labels(self, page: list[bytes]) -> list[bytes]:
+        """Unless a label means the same node in every reply, each page has blank nodes of its own."""
+        if not any(map(blank_labels, page)):
+            return page
+        self._pages_with_blanks += 1
+        if self._pages_with_blanks == 2:
+            self._labels_hold = self._do_labels_hold()
+        prefix = f"page{self._pages_with_blanks}x".encode()
+        return page if self._labels_hold else [with_label_prefix(line, prefix) for line in page]
+
+    def _do_labels_hold(self) -> bool:
+        """Two blank nodes must bear the same labels when asked for one at a time as when together."""
+        anywhere = self._within("{ ?b ?p ?o } UNION { ?s ?p ?b }")
+        nodes = f"SELECT DISTINCT ?b WHERE {{ {anywhere} FILTER(isBlank(?b)) }}"
+
+        def labels(part: str) -> set[bytes]:
+            query = f"CONSTRUCT {{ ?b <urn:is> <urn:blank> }} WHERE {{ {{ {nodes} {part} }} }}"
+            return {label for line in self._construct(query, retries=0) for label in blank_labels(line)}
+
+        try:
+            both = labels("LIMIT 2")
+            return bool(both) and both == labels("LIMIT 1") | labels("LIMIT 1 OFFSET 1")
+        except FetchError:
+            return False
+
+
+def _joined(lines: list[bytes]) -> bytes:
+    return b"".join(line + b"\n" for line in lines)
