@@ -51,7 +51,7 @@ def pour(delivery: Delivery, reader: Reader, sink: Sink) -> Outcome:
 
 def with_shortfall(outcome: Outcome, shortfall: str) -> Outcome:
     """Partial never passes for complete, nor a failure for an empty graph."""
-    if not shortfall or outcome.interruption:
+    if not shortfall or outcome.interruption or outcome.status is Status.FAILED:
         return outcome
     status = Status.PARTIAL if outcome.status in (Status.OK, Status.PARTIAL) else Status.FAILED
     return replace(outcome, status=status, reason=shortfall)

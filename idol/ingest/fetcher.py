@@ -6,7 +6,7 @@ with Fetcher(settings) as fetcher:
 """
 
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import AbstractContextManager, ExitStack, contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
 from dataclasses import replace
 
 import xxhash
@@ -79,17 +79,37 @@ class Fetcher:
                 whole = pour(delivery, self.reader(distribution), sorter)
                 delivery = sorter.delivery(distribution.graph, delivery.head, whole)
             outcome = pour(delivery, reader, sink)
+            # A sink need not tell repeats, so an endpoint's count is held against all that came.
             return with_shortfall(outcome, delivery.shortfall(sink.triples))
 
     def open(
         self, distribution: Distribution, known: Version | None = None
     ) -> AbstractContextManager[Delivery]:
         """For a graph of a dump, this is the whole dump."""
+        if distribution.access is Access.SPARQL_GRAPH:
+            return nullcontext(self._open_graph(distribution, known))
         if distribution.held and self._blobs:
             return _open_held(self._blobs, distribution, known)
         if distribution.copies:
             return self._open_copies(distribution, known)
         return self._open_url(distribution, known)
+
+    def _open_graph(self, distribution: Distribution, known: Version | None) -> Delivery:
+        """An endpoint has no validators, so the number of triples stands in for one."""
+        # Most runs meet no endpoint, and need not import its libraries.
+        from idol.fetch.sparql import Graph
+
+        url, settings = distribution.url, self._settings.network
+        graph = Graph(self.client, url, distribution.graph, settings, trusted=distribution.trusted)
+        etag = "" if (count := graph.count()) is None else f"count {count}"
+        body = Body(
+            stream=Stream(graph.chunks()),
+            url=url,
+            media_type="application/n-triples",
+            etag=etag,
+            unchanged=known is not None and known.etag == etag != "",
+        )
+        return replace(single(body), shortfall=graph.shortfall)
 
     @contextmanager
     def _open_url(self, distribution: Distribution, known: Version | None) -> Iterator[Delivery]:
