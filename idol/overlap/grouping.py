@@ -57,6 +57,9 @@ class Grouping:
             found[digest].append(number)
         return found
 
+    def blobs_of(self, group: int) -> list[str]:
+        return [self._roster.blobs[member] for member in self._groups[group].members]
+
     def members_per_group(self, sets: Sets) -> csr_array:
         """For each set of distributions and each group, how many of the set are in the group."""
         matrix = as_matrix(sets, len(self._roster.keys))

@@ -25,7 +25,8 @@ class BucketLinks:
 
     origins: Sets
     targets: Sets
-    predicates: list[str]
+    # Hashes.
+    predicates: Hashes
     origin: Indexes
     target: Indexes
     predicate: Indexes
@@ -35,7 +36,7 @@ class BucketLinks:
         with write_sections(blobs, name) as writer:
             self.origins.save(writer, "origins", roster)
             self.targets.save(writer, "targets", roster)
-            writer.write_json("predicates", self.predicates)
+            writer.append("predicates", self.predicates)
             for column in _COLUMNS:
                 writer.write_narrow(column, getattr(self, column))
 
@@ -45,14 +46,16 @@ class BucketLinks:
             return cls(
                 Sets.load(sections, "origins", roster),
                 Sets.load(sections, "targets", roster),
-                sections.json("predicates", list[str]),
+                sections.array("predicates", np.uint64),
                 *map(sections.narrow, _COLUMNS),
             )
 
 
 def join_links(blobs: Blobs, roster: Roster, bucket: Bucket) -> BucketLinks:
     subjects, set_of_subject, targets = _described(blobs, roster, bucket)
-    holders, objects, bundles, predicate, predicates = _objects(blobs, roster, bucket)
+    holders, objects, bundles, labels = _objects(blobs, roster, bucket)
+    predicate, first = number_distinct(labels)
+    predicates = labels[first]
 
     places = np.searchsorted(subjects, objects)
     # The last place stands for all that nothing describes, whose set is empty.
@@ -61,7 +64,7 @@ def join_links(blobs: Blobs, roster: Roster, bucket: Bucket) -> BucketLinks:
     targets = Sets(np.append(targets.sizes, 0), targets.members)
 
     # Equal bundles are the same triples, which mirrors within a dataset must not count twice.
-    identities = scramble(objects ^ bundles) + predicate.astype(np.uint64)
+    identities = objects ^ scramble(labels + bundles)
     pieces = np.split(identities, np.cumsum([rows for _, rows in holders]))
     rows = sorted_by_hash([(holder, piece) for (holder, _), piece in zip(holders, pieces, strict=False)])
     starts, origin, origins = holder_sets(rows)
@@ -89,18 +92,15 @@ def _described(blobs: Blobs, roster: Roster, bucket: Bucket) -> tuple[Hashes, In
 
 def _objects(
     blobs: Blobs, roster: Roster, bucket: Bucket
-) -> tuple[list[tuple[int, int]], Hashes, Hashes, Indexes, list[str]]:
-    """(holder, rows) in the order of the columns: object, bundle and predicate; then the predicates."""
-    holders, objects, bundles, predicate = [], [], [], []
-    numbers: dict[str, int] = {}
+) -> tuple[list[tuple[int, int]], Hashes, Hashes, Hashes]:
+    """(holder, rows) in the order of the columns that follow: object, bundle and predicate's hash."""
+    holders, objects, bundles, labels = [], [], [], []
     for holder, own in split_by("holder", bucket.holdings(blobs, Part.LINKS)):
         with open_scan(blobs, roster.blobs[holder]) as scan:
-            renumbered = np.array([numbers.setdefault(name, len(numbers)) for name in scan.predicates])
             for span in bucket.spans(scan, Part.LINKS, own):
                 objects.append(scan.hashes(Part.LINKS, span.start, span.stop)[span.wanted])
                 bundles.append(scan.bundles(span.start, span.stop)[span.wanted])
-                predicate.append(
-                    renumbered[scan.predicate_numbers(Part.LINKS, span.start, span.stop)[span.wanted]]
-                )
-                holders.append((holder, len(objects[-1])))
-    return holders, np.concatenate(objects), np.concatenate(bundles), np.concatenate(predicate), list(numbers)
+                numbers = scan.predicate_numbers(Part.LINKS, span.start, span.stop)[span.wanted]
+                labels.append(scan.predicate_hashes.take(numbers))
+                holders.append((holder, len(numbers)))
+    return holders, np.concatenate(objects), np.concatenate(bundles), np.concatenate(labels)

@@ -1,5 +1,6 @@
 """Add up the link tallies: first by origin, then by target."""
 
+from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
 
 import numpy as np
@@ -19,7 +20,7 @@ from idol.overlap.pairs import (
 )
 from idol.overlap.per_group import sum_per_group
 from idol.overlap.results import INCOMING_LINKS, LINKS
-from idol.scan.blob import predicate_hashes
+from idol.scan.blob import open_scan
 from idol.scan.rows import Rows
 from idol.steps import Context
 from idol.store.backend import Blobs
@@ -31,14 +32,14 @@ def store_links(context: Context, tallies: Sequence[str], grouping: Grouping, fi
     totals, dangling = sum_per_group(blobs, tallies, f"{grouping.level}.own", groups)
     labelled, largest_crowd = sum_pairs(blobs, tallies, grouping.level, grouping, firsts, mutual=False)
     pairs = add_up([make_rows(labelled["group"], labelled["tag"], counts_of(labelled))], groups)
-    breakdown = _Breakdown(
-        blobs, tallies, labelled, settings.linksets if grouping.level is Level.DATASET else 0
-    )
     records = {}
     for group, others, counts in largest_first(pairs, firsts):
         if totals[group] or dangling[group]:
             kept = others[: settings.partners].tolist()
-            predicates = breakdown.of(group, kept)
+            predicates = {}
+            if grouping.level is Level.DATASET:
+                own = labelled[bisect_left(labelled["group"], group) : bisect_right(labelled["group"], group)]
+                predicates = _by_predicate(own, _predicates(blobs, grouping, group), kept, settings.linksets)
             records[grouping.keys[group]] = Links(
                 links=totals[group],
                 dangling=dangling[group],
@@ -78,27 +79,22 @@ def _turned_blob(grouping: Grouping, firsts: range) -> str:
     return f"{WORK_FOLDER}/incoming-{grouping.level}-{firsts.start}"
 
 
-class _Breakdown:
-    """The `limit` most frequent predicates of the links to each of a group's first `limit` targets."""
+def _predicates(blobs: Blobs, grouping: Grouping, group: int) -> dict[int, str]:
+    names: dict[int, str] = {}
+    for blob in grouping.blobs_of(group):
+        with open_scan(blobs, blob) as scan:
+            names.update(zip(scan.predicate_hashes.tolist(), scan.predicates, strict=True))
+    return names
 
-    def __init__(self, blobs: Blobs, tallies: Sequence[str], pairs: Rows, limit: int) -> None:
-        self._pairs = pairs
-        self._firsts = np.ascontiguousarray(pairs["group"])
-        self._limit = limit
-        self._names: dict[int, str] = {}
-        for tally in tallies if limit else ():
-            with read_sections(blobs, tally) as sections:
-                names = sections.json("predicates", list[str])
-            self._names.update(zip(predicate_hashes(names).tolist(), names, strict=True))
 
-    def of(self, group: int, targets: list[int]) -> dict[int, dict[str, int]]:
-        if not self._limit:
-            return {}
-        own = self._pairs[slice(*np.searchsorted(self._firsts, np.array([group, group + 1], np.uint32)))]
-        found: dict[int, list[tuple[int, str]]] = {target: [] for target in targets[: self._limit]}
-        for label, count, _, target in own.compress(np.isin(own["tag"], list(found))).tolist():
-            found[target].append((-count, self._names[label]))
-        return {
-            target: {name: -negated for negated, name in sorted(counts)[: self._limit]}
-            for target, counts in found.items()
-        }
+def _by_predicate(
+    links: Rows, names: dict[int, str], targets: list[int], limit: int
+) -> dict[int, dict[str, int]]:
+    """The `limit` most frequent predicates of the links to each of the first `limit` targets."""
+    found: dict[int, list[tuple[int, str]]] = {target: [] for target in targets[:limit]}
+    for label, count, _, target in links.compress(np.isin(links["tag"], list(found))).tolist():
+        found[target].append((-count, names[label]))
+    return {
+        target: {name: -negated for negated, name in sorted(counts)[:limit]}
+        for target, counts in found.items()
+    }

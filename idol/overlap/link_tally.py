@@ -10,7 +10,6 @@ from idol.overlap.pairs import add_up, counts_of, make_rows, write_pairs
 from idol.overlap.per_group import write_per_group
 from idol.overlap.results import LINK_LEVELS
 from idol.overlap.roster import load_roster
-from idol.scan.blob import predicate_hashes
 from idol.scan.rows import spread
 from idol.steps import Context
 from idol.store.sections import SectionWriter, write_sections
@@ -25,7 +24,6 @@ def tally_links(bucket: Bucket, context: Context) -> None:
         links.save(blobs, roster, bucket.sets_blob)
         context.count("link_buckets_joined", 1)
     with write_sections(blobs, bucket.tally_blob) as writer:
-        writer.write_json("predicates", links.predicates)
         for level in LINK_LEVELS:
             _write_level(writer, grouping_of(roster, level), links, context.settings.overlap.crowd)
 
@@ -41,7 +39,7 @@ def _write_level(writer: SectionWriter, grouping: Grouping, links: BucketLinks, 
         # What one distribution of a dataset describes is no link from another.
         away = ~targets.have(links.target[rows], firsts)
         firsts, rows = firsts[away], rows[away]
-        labels = predicate_hashes(links.predicates)[links.predicate[rows]]
+        labels = links.predicates[links.predicate[rows]]
     claims = add_up([make_rows(firsts, links.target[rows], links.count[rows], labels)], len(grouping))
     dangling = links.targets.sizes[claims["tag"]] == 0
     counts = counts_of(claims)

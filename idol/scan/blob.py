@@ -12,7 +12,6 @@ from math import isqrt
 
 import numpy as np
 from numpy.typing import NDArray
-from xxhash import xxh3_64_intdigest
 
 from idol.model.statistics import Partitions
 from idol.scan.filters import SLICE, Filter, Slices
@@ -35,10 +34,6 @@ class Part(StrEnum):
     # The hashes of the IRIs that may be links, each with a predicate's number and a bundle: the
     # checksum (high half) and the count (low half) of the triples with that predicate and object.
     LINKS = "links"
-
-
-def predicate_hashes(predicates: list[str]) -> Hashes:
-    return np.array([xxh3_64_intdigest(predicate.encode()) for predicate in predicates], np.uint64)
 
 
 def predicate_number_type(predicates: int) -> np.dtype[np.unsignedinteger]:
@@ -80,6 +75,10 @@ class ScanBlob:
         """Every predicate, in order; its place is its number."""
         return self._sections.json("predicates", list[str])
 
+    @cached_property
+    def predicate_hashes(self) -> Hashes:
+        return self._sections.array("predicates.hashes", HASH)
+
     def directory(self, part: Part) -> Segments:
         return self._sections.array(f"{part}.directory", SEGMENT)
 
@@ -93,7 +92,7 @@ class ScanBlob:
 
     def predicate_numbers(self, part: Part, start: int = 0, stop: int | None = None) -> NDArray[np.uint32]:
         stored = self._sections.array(
-            f"{part}.predicates", predicate_number_type(len(self.predicates)), start, stop
+            f"{part}.predicates", predicate_number_type(len(self.predicate_hashes)), start, stop
         )
         return stored.astype(np.uint32)
 

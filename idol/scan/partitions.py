@@ -66,9 +66,7 @@ def _named(names: Iterable[str], counts: Indexes) -> dict[str, int]:
 
 
 def _most_frequent(terms: Mapping[str, int], limit: int) -> dict[str, int]:
-    ranked = [(-count, term) for term, count in terms.items()]
-    heapq.heapify(ranked)
-    largest = (heapq.heappop(ranked) for _ in range(min(limit, len(ranked))))
+    largest = heapq.nsmallest(limit, [(-count, term) for term, count in terms.items()])
     return {term: -negated for negated, term in largest}
 
 

@@ -8,11 +8,11 @@ import numpy as np
 from idol.scan.blob import (
     Part,
     Segments,
-    predicate_hashes,
     predicate_number_type,
     segments_of,
     write_directory,
 )
+from idol.scan.canonical import iri_hash
 from idol.scan.rows import ROLE_BITS, Group, Hashes, Role, Rows, lengths_of_runs, scramble, starts_of_runs
 from idol.scan.sorter import Sorter, Window
 from idol.scan.threads import Threads
@@ -36,7 +36,7 @@ class TermPass:
     def __init__(self, vocabulary: Vocabulary, terms: Sorter, predicates: list[str]) -> None:
         self._terms = terms
         self._fqdn_keys = vocabulary.keys()
-        self._predicate_hashes = predicate_hashes(predicates)
+        self._predicate_hashes = np.array([iri_hash(predicate) for predicate in predicates], np.uint64)
         self.counts: Counter[str] = Counter()
 
     def run(self, writer: SectionWriter, threads: Threads, *, window_rows: int) -> None:
@@ -50,6 +50,7 @@ class TermPass:
             writer.append(f"{Part.LINKS}.predicates", (batch.links["tag"] >> ROLE_BITS).astype(number_type))
             subject_segments.append(batch.subject_segments)
             link_segments.append(batch.link_segments)
+        writer.append("predicates.hashes", self._predicate_hashes)
         write_directory(writer, Part.SUBJECTS, subject_segments)
         write_directory(writer, Part.LINKS, link_segments)
 
