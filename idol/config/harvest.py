@@ -32,6 +32,7 @@ class HarvestSettings:
     endpoints: Literal["read", "skip"] = setting(
         "read", "what to do with the SPARQL endpoints that catalogues list", flag="--endpoints"
     )
+    max_graphs: int = setting(10_000, "most graphs read of an endpoint that a catalogue lists", minimum=1)
     page_size: int = setting(1000, "datasets to ask a registry for at a time", minimum=1)
     record_bytes: int = setting(
         64 * MIB, "largest single record of a registry, or reply that is held whole", unit="bytes", minimum=1

@@ -44,7 +44,7 @@ def _merge(store: Store, key: str, mentions: list[Mention]) -> tuple[Distributio
     """The distribution, and whether only a trial's cap keeps it from being read."""
     url, graph = url_and_graph(key)
     unskipped = [mention for mention in mentions if not mention.skip_reason]
-    wanting = _wanting(mentions)
+    wanting = [mention for mention in mentions if mention.wants]
     voices = sorted(wanting or unskipped or mentions, key=lambda m: (not m.rdf, m.access is Access.ENDPOINT))
     first = voices[0]
     copied = next((mention for mention in voices if mention.copies), first)
@@ -73,13 +73,9 @@ def _merge(store: Store, key: str, mentions: list[Mention]) -> tuple[Distributio
     return distribution, bool(unskipped) and not wanting
 
 
-def _wanting(mentions: Iterable[Mention]) -> list[Mention]:
-    return [mention for mention in mentions if not mention.skip_reason and not mention.cap_reason]
-
-
 def _spare_of(mentions: Iterable[Mention]) -> str:
     """A URL is a spare only if every dataset that wants it would do with the same twin."""
-    twins = {mention.spare_of for mention in _wanting(mentions)}
+    twins = {mention.spare_of for mention in mentions if mention.wants}
     return twins.pop() if len(twins) == 1 else ""
 
 
@@ -112,7 +108,7 @@ def _take_out(store: Store, harvest: Harvest, keys: list[str]) -> None:
         (key, Removal(url=each.url, graph=each.graph, sources=each.sources, time=harvest.as_of))
         for key, each in gone.items()
         if named.intersection(each.sources)
-        and key not in expanded
+        and not (key in expanded and expanded[key].names)
         and not (each.graph and harvest.settings.endpoints == "skip")
     )
     store[DISTRIBUTIONS].delete(keys)

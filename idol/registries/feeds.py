@@ -131,5 +131,10 @@ def repositories(store: Store, harvest: Harvest) -> Iterator[Repository]:
         if listing and listing.reason:
             url, reason = location_url(source), listing.reason
             yield Repository(
-                source=source.name, url=url, kind=source.kind, reached=listing.reached, reason=reason
+                source=source.name,
+                url=url,
+                kind=source.kind,
+                is_list=True,
+                reached=listing.reached,
+                reason=reason,
             )

@@ -40,4 +40,8 @@ class Filters:
 def is_trial(settings: HarvestSettings) -> bool:
     """Whether the run looks at only a part of what its sources list."""
     caps = (settings.max_portals, settings.max_datasets, settings.max_distributions, settings.max_size)
-    return any(caps) or any(getattr(settings, name) for name in FILTER_OPTIONS)
+    return any(caps) or is_filtered(settings)
+
+
+def is_filtered(settings: HarvestSettings) -> bool:
+    return any(getattr(settings, name) for name in FILTER_OPTIONS)

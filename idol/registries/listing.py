@@ -8,7 +8,7 @@ from idol.fetch.client import Client
 from idol.fetch.errors import printable
 from idol.model.keys import KeyRange, child_key
 from idol.registries.base import Entry, Registry
-from idol.registries.filters import is_trial
+from idol.registries.filters import is_filtered, is_trial
 from idol.registries.kinds import registry_for
 from idol.registries.tables import FEEDS, HARVESTED, Harvest, Harvested
 from idol.registries.twins import twin_groups
@@ -74,6 +74,8 @@ class _Listing:
         expected, arrived = self._visit.expected, distinct + self._filtered_out
         if not any(reasons) and expected is not None and arrived < expected:
             return f"the registry counts {expected:,} datasets, but gave {arrived:,}"
+        if is_filtered(self._visit.settings) and (self._filtered_out or self._visit.filtered_by_registry):
+            reasons.append("a trial run: only the datasets that pass its filters")
         return "; ".join(filter(None, reasons))
 
     def _filtered(self, entries: Iterator[Entry]) -> Iterator[Entry]:

@@ -70,8 +70,8 @@ def make_listing(
     labels = filter(None, map(values.text, values.sequence(label)))
     fields = _Fields(raw | {"declared_format": formats.best_label(list(labels))})
     address = urls.normal_url(url, base if patterns.may_be_relative(url) else "")
-    if not address:
-        address, fields.origins["url"] = patterns.first_url(url), Origin.PATTERN
+    if urls.scheme(address) not in urls.READABLE_SCHEMES and (found := patterns.first_url(url)):
+        address, fields.origins["url"] = found, Origin.PATTERN
     if not address:
         return None
     label = fields.values.get("declared_format", "")

@@ -1,6 +1,6 @@
 """The harvest: list the sources into the store, then derive the catalogue from what is there."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from typing import Any
@@ -11,6 +11,7 @@ from idol.registries import feeds
 from idol.registries.borrowing import borrow_metadata
 from idol.registries.catalogue import catalogue_entries, start_catalogue
 from idol.registries.distributions import distribution_ranges, merge_mentions
+from idol.registries.endpoints import list_graphs, listed_endpoints
 from idol.registries.listing import list_feed
 from idol.registries.sources import location_url
 from idol.registries.tables import HARVEST, HARVESTED, HELD_FOLDER, LATEST, Harvest, latest_harvest
@@ -102,8 +103,20 @@ def _finish(context: Context, _: object) -> None:
     store[HARVEST].put(LATEST, replace(latest_harvest(store), whole=True))
 
 
-def _plan_repair(context: Context) -> Iterable[str]:
-    return [] if harvest_is_whole(context.store) else ["catalogue"]
+def _plan_endpoints(context: Context) -> list[list[str]]:
+    for task in _plan_repair(context):
+        _repair(context, task)
+    return _deal(listed_endpoints(context.store), context.job.workers)
+
+
+def _list_graphs(context: Context, urls: list[str]) -> None:
+    harvest = latest_harvest(context.store)
+    with feeds.open_client(context, harvest.sources) as client:
+        _at_once(lambda url: list_graphs(context.store, client, harvest, url), urls)
+
+
+def _plan_repair(context: Context) -> list[str]:
+    return [] if harvest_is_whole(context.store) else _plan_one_task(context)
 
 
 def _repair(context: Context, task: str) -> None:
@@ -124,5 +137,8 @@ STEPS: tuple[Step[Any], ...] = (
     Step("close the catalogue", _plan_one_task, _finish),
 )
 
-# The first steps of an analysis.
-BEFORE_READING: tuple[Step[Any], ...] = (Step("update the catalogue", _plan_repair, _repair),)
+# The first steps of an analysis. Endpoints wait until then, so that a harvest asks only its sources.
+BEFORE_READING: tuple[Step[Any], ...] = (
+    Step("list graphs", _plan_endpoints, _list_graphs),
+    Step("update the catalogue", _plan_repair, _repair),
+)

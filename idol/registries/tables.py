@@ -70,8 +70,8 @@ class Harvested:
 class Mention:
     """What one listing asks for its distribution."""
 
-    source: str
-    dataset: str
+    source: str = ""
+    dataset: str = ""
     access: Access = Access.FILE
     declared_format: str = ""
     declared_bytes: int | None = None
@@ -87,6 +87,11 @@ class Mention:
     copies_trusted: bool = False
     held: str = ""
     kept: bool = False
+
+    @property
+    def wants(self) -> bool:
+        """Whether it asks that the distribution, or a twin of it, be read."""
+        return not self.skip_reason and not self.cap_reason
 
 
 @dataclass(frozen=True, kw_only=True, slots=True)
@@ -106,8 +111,9 @@ FEEDS = Table("feeds", Feed)
 HARVESTED = Table("harvested", Harvested)
 # Children of their distribution's key.
 MENTIONS = Table("mentions", Mention)
-# The URLs of the endpoints to ask for their graphs, each with whether it is trusted; and their answers.
+# Children of the URL of an endpoint to ask for its graphs: whether a listing of it is trusted.
 ENDPOINTS = Table("endpoints", bool)
+# By the endpoint's URL.
 GRAPHS = Table("graphs", Graphs)
 # By distribution key.
 REMOVED = Table("removed", Removal)

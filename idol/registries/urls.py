@@ -1,7 +1,7 @@
 """One spelling for each URL, so that it is read once."""
 
 import re
-from urllib.parse import quote, urlencode, urljoin, urlsplit, urlunsplit
+from urllib.parse import quote, unquote_to_bytes, urlencode, urljoin, urlsplit, urlunsplit
 
 READABLE_SCHEMES = ("http", "https", "ftp", "file")
 
@@ -24,6 +24,8 @@ def normal_url(value: object, base: str = "") -> str:
         port, name = parts.port, (parts.hostname or "").lower()
     except ValueError:
         return ""
+    if parts.scheme == "file":
+        parts = parts._replace(path=quote(unquote_to_bytes(parts.path)))
     if parts.scheme not in _DEFAULT_PORTS:
         return urlunsplit(parts._replace(fragment="")) if len(parts.scheme) > 1 and parts.path else ""
     if not _HOST.fullmatch(name):

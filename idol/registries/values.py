@@ -47,9 +47,8 @@ def text(value: object) -> str:
 
 def key_text(value: object) -> str:
     """Text that a store key can hold. What it cannot is escaped, so that different ids stay different."""
-    if not isinstance(value, str):
-        return text(value)
-    return _UNFIT_FOR_KEYS.sub(lambda match: f"%{ord(match[0]):02X}", value.strip())
+    words = value.strip() if isinstance(value, str) else text(value)
+    return _UNFIT_FOR_KEYS.sub(lambda match: f"%{ord(match[0]):02X}", words)
 
 
 def count(value: object) -> int | None:

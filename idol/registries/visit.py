@@ -53,12 +53,16 @@ class Visit:
 
     def trusts(self, url: str) -> bool:
         """Whether the URL may lead to a local file or a private address."""
-        if self.local or url.startswith(self._places):
+        place, _, name = url.rpartition("/")
+        if self.local or (f"{place}/" in self._places and name.isalnum()):
             return True
         return bool(host(url)) and host(url) in self._named
 
     def place(self, option: str) -> str:
-        """The URL, ending in a slash, of the folder or site that an option names. All under it is trusted."""
+        """The URL, ending in a slash, of the folder or site that an option names.
+
+        The files directly in it, with names of letters and digits, are trusted.
+        """
         url = self.options.get(option, "") and self.options[option].rstrip("/") + "/"
         self._places += (url,) if url else ()
         return url

@@ -65,6 +65,7 @@ def test_an_unknown_label_is_left_to_the_first_bytes(label):
         ("files/a.nt", SITE + "files/a.nt", None),
         ("2http://other.org/a.nt", "http://other.org/a.nt", Origin.PATTERN),
         ("see http://other.org/a.nt.", "http://other.org/a.nt", Origin.PATTERN),
+        ("URL: http://other.org/a.nt", "http://other.org/a.nt", Origin.PATTERN),
         ("www.other.org/a.nt", "http://www.other.org/a.nt", Origin.PATTERN),
     ],
 )

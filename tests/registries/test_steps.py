@@ -175,7 +175,7 @@ def test_a_harvest_killed_at_any_write_is_repaired_by_the_next(tmp_path):
                 except Killed:
                     assert harvest_is_whole(store) == (kill == 0)
             if kill % 2:
-                analysed = harvest(store, steps=BEFORE_READING[-1:])
+                analysed = harvest(store, steps=BEFORE_READING)
                 assert harvest_is_whole(store) and len(analysed.listings) >= 3
             return harvest(store, source), True
 

@@ -72,6 +72,7 @@ def test_of_translations_english_is_taken_or_else_the_first():
         (" HTTPS://Example.ORG:443/a b/é.nt#top\n", "https://example.org/a%20b/é.nt"),
         ("http://example.org", "http://example.org/"),
         ("http://[::1]:8080/100%?q=%20", "http://[::1]:8080/100%25?q=%20"),
+        ("file:///data/it's é.nt", "file:///data/it%27s%20%C3%A9.nt"),
         ("http:///path", ""),
         ("http://two words/", ""),
         ("C:\\data.nt", ""),
@@ -86,5 +87,5 @@ def test_urls(raw, url):
 def test_any_text_gives_values_that_can_be_stored(raw):
     url = normal_url(f"http://example.org/{raw}")
     assert normal_url(url) == url
-    assert all(character >= " " for character in url + values.key_text(raw))
+    assert all(character >= " " for character in url + values.key_text(raw) + values.key_text([raw]))
     msgspec.json.encode([url, values.key_text(raw), values.text(raw), values.count(raw), values.moment(raw)])

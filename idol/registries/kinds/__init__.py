@@ -37,6 +37,7 @@ KINDS = {
     "lodcloud": Kind("lodcloud:LodCloud", "the LOD Cloud's JSON, or its 2014 archive"),
     "linghub": Kind("linghub:Linghub", "the dump of Linghub"),
     "sparqles": Kind("sparqles:Sparqles", "the endpoints that SPARQLES lists"),
+    "sparql": Kind("sparql:Sparql", "every graph of a SPARQL endpoint"),
 }
 
 

@@ -219,7 +219,10 @@ def _phrase(words: str) -> str:
 def _lacks_action(error: BaseException | None) -> bool:
     while error and not isinstance(error, FetchError):
         error = error.__cause__
-    return isinstance(error, FetchError) and error.status in (400, 404)
+    if not isinstance(error, FetchError):
+        return False
+    # An unknown action gets a 400 outside the usual envelope, and a bad query one inside it.
+    return error.status == 404 or (error.status == 400 and '"success"' not in error.excerpt)
 
 
 def _json_or_none(excerpt: str) -> object:

@@ -85,7 +85,7 @@ class Datasets:
     def _lineage(self, subject: str) -> list[str]:
         """The subject, its parent, and so on. A circle is cut above its least member."""
         lineage = [subject]
-        while parent := self._parent(lineage[-1]):
+        while lineage[-1] not in self._above and (parent := self._parent(lineage[-1])):
             if parent in lineage:
                 return lineage[: lineage.index(min(lineage[lineage.index(parent) :])) + 1]
             if len(lineage) == _DEEPEST_SUBSET:

@@ -45,6 +45,13 @@ def test_a_fault_in_paging_has_a_reason_and_earlier_pages_are_kept(store, web, f
     assert not unread_sources(store)
 
 
+def test_a_rejected_query_is_not_taken_for_a_portal_without_search(store, web):
+    ckan = FakeCkan(web, TEN)
+    ckan.faults[0] = status(400, '{"success": false, "error": {"message": "Search Query is invalid"}}')
+    assert "Search Query is invalid" in harvest(store, ckan.source).reason
+    assert len(web.log) == 1
+
+
 def test_a_passing_429_costs_nothing(store, web):
     ckan = FakeCkan(web, TEN, cap=4)
     ckan.faults[4] = lambda call: ckan.faults.clear() or call.reply(429, headers={"Retry-After": "0"})

@@ -82,14 +82,16 @@ def test_a_broken_line_costs_only_itself(store, web):
 
 def test_void_is_found_at_the_well_known_address_with_subsets_near_and_far(store, web):
     description = """:all void:subset :near, :links, </far#it> ; void:sparqlEndpoint :query ;
+        dct:title "All" ;
         void:classPartition [ a void:Dataset ; void:triples 1 ] .
     :near void:dataDump :near.nt ; void:triples 7 .
     :links a void:Linkset ; void:target :other . :other a void:Dataset ."""
     web.put("/.well-known/void", PREFIXES + description)
-    web.put("/far", PREFIXES + "<#it> void:dataDump :far.nt .")
+    web.put("/far", PREFIXES + "<#it> void:dataDump :far.nt . :all void:subset <#it> .")
     catalogue = harvest(store, f"void:{web.url()}")
     assert parents(catalogue) == {"all": "", "near": "all", "far#it": "all"}
     assert catalogue.distributions["http://example.org/query"].access is Access.ENDPOINT
+    assert catalogue.dataset("http://example.org/all").title == "All"
     assert catalogue.dataset("http://example.org/near").declared_triples == 7
 
 
@@ -192,6 +194,14 @@ def test_the_laundromats_copies_are_read_from_a_mirror(store, web, tmp_path):
     assert catalogue.names(lambda each: each.spare_of) == ["a.rdf"]
     assert catalogue.names(lambda each: "no cleaned copy" in each.skip_reason) == ["dead.nt"]
     assert parents(catalogue) == {"example.org": "", "dir": "example.org", "other.example": ""}
+
+
+def test_a_local_mirror_does_not_open_its_neighbours_to_a_remote_list(store, web, tmp_path):
+    mirror = tmp_path / "mirror"
+    metadata = f'{PREFIXES} <urn:1> llo:url "{mirror.as_uri()}/../other" ; llo:md5 "{"1" * 32}" .'
+    source = make_source("laundromat", web.put("/dump", metadata), options={"download_base": str(mirror)})
+    (distribution,) = harvest(store, source).distributions.values()
+    assert distribution.copies_trusted and not distribution.trusted
 
 
 def test_the_laundromat_borrows_from_a_ckan_entry_with_the_same_url(store, web, tmp_path):
