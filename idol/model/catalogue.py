@@ -50,7 +50,7 @@ class Repository:
     url: str
     kind: str
     title: str = ""
-    # It is no portal but the list of them, which has a record only when it has a reason.
+    # It is no portal but the list of them.
     is_list: bool = False
     reached: bool = True
     # Why the listing is not whole; empty when it is.

@@ -30,7 +30,7 @@ def list_graphs(store: Store, client: Client, harvest: Harvest, url: str) -> Non
 
 
 def _ask(client: Client, url: str, trusted: bool, most: int) -> Graphs:
-    # SPARQLWrapper brings rdflib, which most runs do not need yet.
+    # It brings numpy, which a harvest has no other need of.
     from idol.fetch.sparql import Endpoint
 
     names: set[str] = set()

@@ -112,7 +112,7 @@ def _portals_of(store: Store, source: Source) -> Iterator[tuple[Portal, bool]]:
 
 
 def repositories(store: Store, harvest: Harvest) -> Iterator[Repository]:
-    """One for each portal of each source, and one for a list of portals that was not read whole."""
+    """One for each portal of each source, and one for each list of portals."""
     kinds = {(source.name, location_url(source)): source.kind for source in harvest.sources}
     for feed in store[FEEDS].values():
         for credit in feed.credits:
@@ -128,7 +128,7 @@ def repositories(store: Store, harvest: Harvest) -> Iterator[Repository]:
             )
     for source in filter(is_portal_list, harvest.sources):
         listing = store[PORTAL_LISTINGS].get(feed_id(portal_of(source)))
-        if listing and listing.reason:
+        if listing:
             url, reason = location_url(source), listing.reason
             yield Repository(
                 source=source.name,

@@ -6,18 +6,17 @@ from dataclasses import replace
 from typing import Any
 
 from idol.model.catalogue import Source
-from idol.model.keys import EVERY_KEY, KeyRange, child_key
+from idol.model.keys import EVERY_KEY, KeyRange
 from idol.registries import feeds
 from idol.registries.borrowing import borrow_metadata
 from idol.registries.catalogue import catalogue_entries, start_catalogue
 from idol.registries.distributions import distribution_ranges, merge_mentions
 from idol.registries.endpoints import list_graphs, listed_endpoints
 from idol.registries.listing import list_feed
-from idol.registries.sources import location_url
 from idol.registries.tables import HARVEST, HARVESTED, HELD_FOLDER, LATEST, Harvest, latest_harvest
 from idol.steps import Context, Step
 from idol.store.store import Store
-from idol.store.tables import DISTRIBUTIONS, REPOSITORIES
+from idol.store.tables import DISTRIBUTIONS
 
 # Listing waits on servers, so a task visits several at once.
 _SERVERS_AT_ONCE = 8
@@ -29,14 +28,6 @@ def harvest_is_whole(store: Store) -> bool:
     """False when a harvest was stopped before it had written the catalogue."""
     harvest = store[HARVEST].get(LATEST)
     return harvest is None or harvest.whole
-
-
-def unread_sources(store: Store) -> dict[str, str]:
-    """The reason for each source of which nothing could be read. A dead portal of a list is not one."""
-    harvest = store[HARVEST].get(LATEST)
-    keys = [child_key(source.name, location_url(source)) for source in harvest.sources] if harvest else []
-    found = sorted(store[REPOSITORIES].get_many(keys).items())
-    return {repository.source: repository.reason for _, repository in found if not repository.reached}
 
 
 def _begin(context: Context) -> list[Source]:

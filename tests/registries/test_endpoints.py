@@ -6,8 +6,8 @@ import pyoxigraph
 import pytest
 
 from idol.model.catalogue import Access
-from idol.registries.steps import BEFORE_READING, STEPS, unread_sources
-from tests.support.harvest import FakeCkan, harvest, package
+from idol.registries.steps import BEFORE_READING, STEPS
+from tests.support.harvest import FakeCkan, harvest, package, unread_sources
 from tests.support.ingesting import ntriples
 from tests.support.services import put_graph
 from tests.support.web import status

@@ -9,11 +9,19 @@ from hypothesis import strategies as st
 from idol.model.reading import Reading, Status
 from idol.registries import steps
 from idol.registries.sources import make_source
-from idol.registries.steps import BEFORE_READING, STEPS, harvest_is_whole, unread_sources
+from idol.registries.steps import BEFORE_READING, STEPS, harvest_is_whole
 from idol.steps import Step
 from idol.store.connect import open_store
 from idol.store.tables import LISTINGS, READINGS
-from tests.support.harvest import NEW_YEAR, Catalogue, FakeCkan, harvest, package, save_packages
+from tests.support.harvest import (
+    NEW_YEAR,
+    Catalogue,
+    FakeCkan,
+    harvest,
+    package,
+    save_packages,
+    unread_sources,
+)
 from tests.support.web import status
 
 SITE = "http://example.org/"

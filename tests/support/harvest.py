@@ -35,6 +35,10 @@ class Catalogue:
         (repository,) = self.repositories
         return repository.reason
 
+    @property
+    def portals(self):
+        return [each for each in self.repositories if not each.is_list]
+
     def dataset(self, id):
         (found,) = (dataset for dataset in self.datasets if dataset.id == id)
         return found
@@ -60,6 +64,11 @@ def harvest_context(store, *sources, out="/nowhere", as_of=NEW_YEAR, workers=1, 
 def harvest(store, *sources, steps=STEPS, **settings):
     run_here(harvest_context(store, *sources, **settings), steps)
     return Catalogue.of(store)
+
+
+def unread_sources(store):
+    """The reason for each source, or portal of one, of which nothing could be read."""
+    return {each.source: each.reason for each in store[REPOSITORIES].values() if not each.reached}
 
 
 def package(name, *urls, label="RDF", **fields):

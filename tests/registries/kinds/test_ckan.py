@@ -4,8 +4,7 @@ from datetime import UTC, datetime
 import pytest
 
 from idol.registries.sources import make_source
-from idol.registries.steps import unread_sources
-from tests.support.harvest import FakeCkan, harvest, package, save_packages
+from tests.support.harvest import FakeCkan, harvest, package, save_packages, unread_sources
 from tests.support.web import status
 
 TEN = [package(f"d{number}") for number in range(10)]

@@ -1,7 +1,6 @@
 import os
 
-from idol.registries.steps import unread_sources
-from tests.support.harvest import harvest
+from tests.support.harvest import harvest, unread_sources
 
 
 def make(folder, *names):

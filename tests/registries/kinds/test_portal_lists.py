@@ -3,8 +3,8 @@ import threading
 
 import pytest
 
-from idol.registries.steps import STEPS, unread_sources
-from tests.support.harvest import FakeCkan, harvest, harvest_context, package, save_packages
+from idol.registries.steps import STEPS
+from tests.support.harvest import FakeCkan, harvest, harvest_context, package, save_packages, unread_sources
 from tests.support.web import status
 
 RECORD = """<r3d:re3data xmlns:r3d="http://www.re3data.org/schema/2-2"><r3d:repository>
@@ -30,16 +30,16 @@ def test_a_portal_that_several_sources_name_is_harvested_once_and_counts_for_eac
     catalogue = harvest(store, instances(web, ckan.url, ckan.url + "/"), f"dataportals:{table}", ckan.source)
     assert [query["start"] for query in ckan.queries] == ["0", "1"]
     (distribution,) = catalogue.distributions.values()
-    assert len(distribution.sources) == len(catalogue.repositories) == 3
+    assert len(distribution.sources) == len(catalogue.portals) == 3
 
 
 def test_a_dead_portal_is_a_row(store, web):
     catalogue = harvest(store, instances(web, portals(web, 1)[0].url, web.url("/z-gone")))
-    assert [(each.reached, each.reason[:8]) for each in catalogue.repositories] == [
+    assert [(each.reached, each.reason[:8]) for each in catalogue.portals] == [
         (True, ""),
         (False, "HTTP 404"),
     ]
-    assert catalogue.names() == ["d0.nt"] and not unread_sources(store)
+    assert catalogue.names() == ["d0.nt"]
 
 
 def test_portals_are_harvested_in_several_tasks_and_at_once_within_one(store, web):
@@ -75,7 +75,7 @@ def test_a_cap_on_portals_leaves_the_others_as_they_were(store, web):
 def test_a_remote_list_cannot_name_a_local_file(store, web, tmp_path):
     save_packages(tmp_path / "mine.json", [package("mine")])
     catalogue = harvest(store, instances(web, (tmp_path / "mine.json").as_uri()))
-    assert "refused" in catalogue.reason and not catalogue.datasets
+    assert "refused" in catalogue.portals[0].reason and not catalogue.datasets
 
 
 def test_dataportals_names_the_software_or_is_tried_as_ckan(store, web):
