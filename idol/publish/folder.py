@@ -41,9 +41,16 @@ class OutputFolder:
                 for leftover in Path(self.location).glob(f"{name}.*.unfinished"):
                     leftover.unlink(missing_ok=True)
 
-    def remove(self, subfolder: str) -> None:
+    def names(self, subfolder: str) -> list[str]:
         with self._errors():
-            self._files.delete(list(self._files.names(subfolder)))
+            return list(self._files.names(subfolder))
+
+    def delete(self, names: Iterable[str]) -> None:
+        with self._errors():
+            self._files.delete(names)
+
+    def remove(self, subfolder: str) -> None:
+        self.delete(self.names(subfolder))
         # A local file system is left with the empty folders.
         for folder, _, _ in os.walk(Path(self.location, subfolder), topdown=False):
             with suppress(OSError):

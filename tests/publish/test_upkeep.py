@@ -1,5 +1,6 @@
 import pytest
 
+from idol.config.freshness import FreshnessSettings
 from idol.config.network import NetworkSettings
 from idol.config.publish import PublishSettings
 from tests.support.harvests import AS_OF, labels, package, resource, run, serve_portal
@@ -73,3 +74,12 @@ def test_a_run_that_finds_no_rdf_any_more_keeps_the_previous_outputs(tmp_path, w
         web.put(f"/{n}.nt", "<!DOCTYPE html><html><body>Log in</body></html>")
     assert run(tmp_path, portal, **LATER).summary["failure"]
     assert Outputs(tmp_path / "out").summary["triples"] == 40
+
+
+def test_what_a_budget_leaves_unasked_is_kept_and_is_no_failure(tmp_path, web):
+    run(tmp_path, web.put("/a.nt", labels(range(3))), web.url("/gone.nt"))
+    sources = web.url("/a.nt"), web.url("/gone.nt")
+    strictest = PublishSettings(max_failed_share=0)
+    outputs = run(tmp_path, *sources, freshness=FreshnessSettings(budget="0"), publish=strictest, **LATER)
+    assert (outputs.summary["kept"], outputs.summary["failure"], outputs.folder.name) == (2, "", "out")
+    assert "budget" in outputs.by_name("distributions.csv")["a.nt"]["kept"]

@@ -5,18 +5,17 @@ import uuid
 from datetime import UTC, datetime
 
 from idol.config.settings import Settings
-from idol.freshness.steps import STEPS as FRESHNESS
-from idol.ingest.steps import STEPS as INGEST
-from idol.overlap.steps import STEPS as OVERLAP
 from idol.publish.publication import publication
-from idol.publish.steps import STEPS as PUBLISH
 from idol.registries.sources import parse_source
-from idol.registries.steps import STEPS as HARVEST
 from idol.steps import Context, Job, run_here
 from idol.store.connect import open_store
+from idol.transforms.stages import Analyse, Harvest, Publish
 from tests.support.outputs import Outputs
 
-EVERY_STEP = (*HARVEST, *INGEST, *OVERLAP, *FRESHNESS, *PUBLISH)
+HARVEST, ANALYSE, PUBLISH = (
+    tuple(step for steps in stage.parts.values() for step in steps) for stage in (Harvest, Analyse, Publish)
+)
+EVERY_STEP = (*HARVEST, *ANALYSE, *PUBLISH)
 RDF_TYPE = "http://www.w3.org/1999/02/22-rdf-syntax-ns#type"
 AS_OF = datetime(2026, 1, 1, tzinfo=UTC)
 

@@ -1,7 +1,6 @@
 """The run itself, the settings that bear on its results, and our vocabulary."""
 
 import json
-from dataclasses import asdict
 from importlib.resources import files
 from typing import Any
 
@@ -14,20 +13,19 @@ from idol.publish.iris import below
 from idol.publish.namespaces import IDOL, PROV, RDF, RDFS
 from idol.publish.part import DUMP
 
-# The other sections say where and how fast the work is done, and may name private hosts.
-_SECTIONS = ("harvest", "reading", "scan", "overlap", "freshness", "publish")
-_WITHOUT_BEARING = {"harvest.page_size", "scan.memory", "overlap.plan", "overlap.bucket_rows"}
+# The other settings say where and how fast the work is done, and may name private hosts.
+_WITH_BEARING = {"harvest", "network.robots", "reading", "scan", "overlap", "freshness", "publish"}
+_EXCEPT = {"harvest.page_size", "scan.memory", "overlap.plan", "overlap.bucket_rows"}
 
 
 def result_settings(settings: Settings) -> dict[str, dict[str, Any]]:
-    return {
-        section: {
-            name: msgspec.json.decode(msgspec.json.encode(value))
-            for name, value in asdict(getattr(settings, section)).items()
-            if f"{section}.{name}" not in _WITHOUT_BEARING
-        }
-        for section in _SECTIONS
-    }
+    chosen: dict[str, dict[str, Any]] = {}
+    for section, values in msgspec.json.decode(msgspec.json.encode(settings)).items():
+        for name, value in values.items():
+            key = f"{section}.{name}"
+            if _WITH_BEARING & {section, key} and key not in _EXCEPT:
+                chosen.setdefault(section, {})[name] = value
+    return chosen
 
 
 def _run(entry: RunEntry) -> None:

@@ -1,5 +1,6 @@
 """What stands from an earlier run, and what has left the catalogue."""
 
+from idol.ingest.tables import POSTPONED
 from idol.model.reading import Reading, Status
 from idol.publish.entries import DistributionEntry, RunEntry, Topic
 from idol.publish.iris import foreign
@@ -20,15 +21,20 @@ _ATTEMPTS = {
 
 
 def _distribution(entry: DistributionEntry) -> None:
-    reading = entry.content.reading
-    reasons = (reading.kept if reading else "", _LISTING_KEPT if entry.content.distribution.kept else "")
-    kept = "; ".join(filter(None, reasons))
-    checked_at = reading.checked_at if reading and reading.kept else None
+    reading, postponed = entry.content.reading, _postponed(entry)
+    unchecked = (postponed or reading.kept) if reading else ""
+    kept = "; ".join(filter(None, (unchecked, _LISTING_KEPT if entry.content.distribution.kept else "")))
+    checked_at = reading.checked_at if reading and unchecked else None
     entry.row |= {"kept": kept, "kept_since": checked_at}
     entry.describe((IDOL.kept, kept), (IDOL.keptSince, checked_at))
     entry.tally["kept"] += bool(kept)
-    if reading and (attempt := _attempt(reading)):
+    if reading and not postponed and (attempt := _attempt(reading)):
         entry.tally.update(("tried", f"tried and {attempt}"))
+
+
+def _postponed(entry: DistributionEntry) -> str:
+    """Why this run chose not to ask for it."""
+    return "outside this trial run" if entry.content.distribution.postponed else entry.get(POSTPONED) or ""
 
 
 def _attempt(reading: Reading) -> str:
