@@ -11,11 +11,13 @@ from hypothesis import strategies as st
 from rdflib import namespace
 
 import idol.publish
+from idol.config.harvest import HarvestSettings
 from idol.config.publish import PublishSettings
 from idol.errors import ConfigError
 from idol.publish.iris import foreign
+from idol.publish.steps import HARVEST_STEPS
 from idol.publish.triples import Triples
-from tests.support.harvests import AS_OF, labels, run, sample_folder
+from tests.support.harvests import AS_OF, HARVEST, labels, run, sample_folder
 from tests.support.outputs import name
 
 PACKAGE = Path(idol.publish.__file__).parent
@@ -78,6 +80,35 @@ def test_it_passes_the_dcat_ap_shapes(sample, shared_data):
     untitled = rdflib.Graph() + graph
     untitled.remove((None, namespace.DCTERMS.title, rdflib.Literal("Animals")))
     assert not conformance(untitled, shared_data)[0]
+
+
+@pytest.mark.parametrize(
+    "recording",
+    ["ckan:ckan/dados-gov-br.package_search.start0.json", "linghub:linghub/linghub.2014.datahub.nt"],
+)
+def test_real_catalogues_pass_the_shapes_too(recording, shared_data, tmp_path):
+    kind, _, file = recording.partition(":")
+    # Nothing is read and no endpoint is asked, so none of the recording's hosts gets a request.
+    outputs = run(
+        tmp_path,
+        f"{kind}:{shared_data / 'registries' / file}",
+        steps=(*HARVEST, *HARVEST_STEPS),
+        harvest=HarvestSettings(endpoints="skip", max_datasets=25),
+    )
+    graph = graph_of(outputs.folder / "dump.nt")
+    conforms, report = conformance(graph, shared_data)
+    assert conforms, report
+    assert outputs.summary["distributions"] > 5
+    assert len(graph) == len(outputs.dump) == len((outputs.folder / "dump.nt").read_text().splitlines())
+
+
+def test_a_harvest_of_the_dump_lists_the_same_distributions(sample, tmp_path):
+    again = run(tmp_path, f"dataid:{sample.folder / 'dump.nt'}", steps=(*HARVEST, *HARVEST_STEPS))
+    for file, columns in {"distributions.csv": ["url", "graph"], "datasets.csv": ["distributions"]}.items():
+        first, second = (
+            sorted([row[c] for c in columns] for row in each.rows(file)) for each in (sample, again)
+        )
+        assert first == second
 
 
 def test_what_the_registry_gave_is_carried_and_fallbacks_are_marked(sample):

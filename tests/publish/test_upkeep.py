@@ -3,7 +3,18 @@ import pytest
 from idol.config.freshness import FreshnessSettings
 from idol.config.network import NetworkSettings
 from idol.config.publish import PublishSettings
-from tests.support.harvests import AS_OF, labels, package, resource, run, serve_portal
+from idol.freshness import budget
+from tests.support.harvests import (
+    ANALYSE,
+    AS_OF,
+    HARVEST,
+    PUBLISH,
+    labels,
+    package,
+    resource,
+    run,
+    serve_portal,
+)
 from tests.support.outputs import Outputs, name
 from tests.support.web import status
 
@@ -77,9 +88,15 @@ def test_a_run_that_finds_no_rdf_any_more_keeps_the_previous_outputs(tmp_path, w
 
 
 def test_what_a_budget_leaves_unasked_is_kept_and_is_no_failure(tmp_path, web):
-    run(tmp_path, web.put("/a.nt", labels(range(3))), web.url("/gone.nt"))
-    sources = web.url("/a.nt"), web.url("/gone.nt")
-    strictest = PublishSettings(max_failed_share=0)
-    outputs = run(tmp_path, *sources, freshness=FreshnessSettings(budget="0"), publish=strictest, **LATER)
+    sources = web.put("/a.nt", labels(range(3))), web.url("/gone.nt")
+    run(tmp_path, *sources)
+    outputs = run(
+        tmp_path,
+        *sources,
+        steps=(*HARVEST, *budget.BEFORE_READING, *ANALYSE, *PUBLISH),
+        freshness=FreshnessSettings(budget="0"),
+        publish=PublishSettings(max_failed_share=0),
+        **LATER,
+    )
     assert (outputs.summary["kept"], outputs.summary["failure"], outputs.folder.name) == (2, "", "out")
     assert "budget" in outputs.by_name("distributions.csv")["a.nt"]["kept"]
