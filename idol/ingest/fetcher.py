@@ -9,8 +9,6 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
 from dataclasses import replace
 
-import xxhash
-
 from idol.config.settings import Settings
 from idol.fetch.body import CHUNK_BYTES, Body, Stream
 from idol.fetch.client import Client
@@ -52,7 +50,7 @@ class Fetcher:
         return self
 
     def __exit__(self, *_: object) -> None:
-        self.client.__exit__()
+        self.client.close()
 
     def reader(
         self,
@@ -154,19 +152,14 @@ class Fetcher:
 
 @contextmanager
 def _open_held(blobs: Blobs, distribution: Distribution, known: Version | None) -> Iterator[Delivery]:
+    """The blob is named after its content, so its name serves as a validator."""
     with blobs.open(distribution.held) as blob:
-
-        def chunks() -> Iterator[bytes]:
-            for start in range(0, blob.size, CHUNK_BYTES):
-                yield blob.read(start, min(CHUNK_BYTES, blob.size - start))
-
-        checksum = xxhash.xxh3_128()
-        for chunk in chunks():
-            checksum.update(chunk)
-        etag = checksum.hexdigest()
-        unchanged = known is not None and known.etag == etag
-        yield single(
-            Body(
-                stream=Stream(chunks()), url=distribution.url, size=blob.size, etag=etag, unchanged=unchanged
-            )
+        starts = range(0, blob.size, CHUNK_BYTES)
+        body = Body(
+            stream=Stream(blob.read(start, min(CHUNK_BYTES, blob.size - start)) for start in starts),
+            url=distribution.url,
+            size=blob.size,
+            etag=distribution.held,
+            unchanged=known is not None and known.etag == distribution.held,
         )
+        yield single(body)
