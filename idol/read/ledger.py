@@ -9,6 +9,8 @@ from idol.model.reading import Problem
 from idol.read.errors import Refused
 
 SNIPPET_BYTES = 200
+# Begins the message of a problem that cost nothing.
+REPAIRED = "repaired: "
 # Small files may expand as they like.
 FREE_EXPANSION = 64 * 2**20
 
@@ -42,8 +44,9 @@ class Ledger:
             del first[room:]
 
     def first(self, kind: Kind) -> list[Problem]:
+        label = REPAIRED if kind is Kind.REPAIR else ""
         return [
-            Problem(message=message, member=member, line=line or None, snippet=snippet)
+            Problem(message=label + message, member=member, line=line or None, snippet=snippet)
             for _, line, message, member, snippet in self._first[kind]
         ]
 

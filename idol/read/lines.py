@@ -4,7 +4,7 @@ import re
 
 from idol.read._plain import plain_lines
 from idol.read.document import Document
-from idol.read.ledger import Kind, Ledger
+from idol.read.ledger import REPAIRED, Kind, Ledger
 from idol.read.repairs import RESOLVED, Repair
 from idol.read.source import BLOCK, Source
 from idol.read.turtle import read_turtle
@@ -115,7 +115,7 @@ class _LineReader:
         if trial.ledger.counts[Kind.ERROR] or trial.statements in ([], [text.strip() + b"\n"]):
             return []
         for problem in trial.ledger.first(Kind.REPAIR):
-            document.repair(problem.message, line, text)
+            document.repair(problem.message.removeprefix(REPAIRED), line, text)
         if not trial.ledger.counts[Kind.REPAIR]:
             self._note_turtle()
         return trial.statements

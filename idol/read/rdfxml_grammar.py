@@ -10,7 +10,8 @@ from idol.read.window import Window
 from idol.read.xml_literal import XmlLiteral
 from idol.read.xml_reader import XML, Element
 
-_SYNTAX_ATTRIBUTES = {b"about", b"ID", b"nodeID", b"resource", b"datatype", b"parseType"}
+_IDENTIFIERS = {b"about", b"ID", b"nodeID"}
+_SYNTAX_ATTRIBUTES = _IDENTIFIERS | {b"resource", b"datatype", b"parseType"}
 # Early RDF/XML wrote these without a prefix, and the standard still allows it.
 _MAY_BE_BARE = {b"about", b"ID", b"resource", b"parseType", b"type"}
 _NEVER_TERMS = _SYNTAX_ATTRIBUTES | {b"RDF", b"aboutEach", b"aboutEachPrefix", b"bagID"}
@@ -121,8 +122,11 @@ class RdfXmlGrammar:
     def _node(self, element: Element) -> _Node:
         kind = self._name(element, b"li")
         syntax, attributes = self._attributes(element)
-        if len(syntax) > 1 or syntax.keys() - {b"about", b"ID", b"nodeID"}:
-            raise Mistake(f"a node cannot have {_listed(syntax)}")
+        if len(syntax) > 1 or syntax.keys() - _IDENTIFIERS:
+            mistake = Mistake(f"a node cannot have {_listed(syntax)}")
+            if len(syntax.keys() & _IDENTIFIERS) != 1:
+                raise mistake
+            self._error(mistake, element)
         subject = LOST if element.spoiled else self._identified(element, syntax, b"about")
         if kind != iri(RDF + b"Description"):
             self._add(subject, TYPE, kind, element)

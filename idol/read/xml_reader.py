@@ -126,11 +126,13 @@ class XmlReader:
         parent.has_children = True
         line, snippet = self._window.line(place), self._window.data[place : min(self._window.at, place + 200)]
         element = Element(name, parent.scope, parent.base, parent.language, line, snippet)
+        pairs: dict[bytes, bytes] = {}
         try:
-            self._take_attributes(element, self._pairs(attributes, place), place)
+            self._collect(pairs, attributes, place)
         except Mistake as mistake:
             self._error(str(mistake), place)
             element.spoiled = True
+        self._take_attributes(element, pairs, place)
         element.namespace, element.local = self._qualified(element, name, element.scope.get(b"", b""), place)
         self.open.append(element)
         self._document.check_depth(len(self.open) - 1)
@@ -138,8 +140,8 @@ class XmlReader:
         if is_empty:
             self._handler.end(self.open.pop())
 
-    def _pairs(self, text: bytes, place: int) -> dict[bytes, bytes]:
-        pairs: dict[bytes, bytes] = {}
+    def _collect(self, pairs: dict[bytes, bytes], text: bytes, place: int) -> None:
+        """Those before a mistake are kept: they may declare the namespaces of the whole document."""
         at = 0
         while found := _ATTRIBUTE.match(text, at):
             value = self.entities.expand((found[2] or found[3] or b"").translate(_SPACES), place)
@@ -148,7 +150,6 @@ class XmlReader:
             at = found.end()
         if text[at:].strip():
             raise Mistake("the attributes of a tag are malformed")
-        return pairs
 
     def _take_attributes(self, element: Element, pairs: dict[bytes, bytes], place: int) -> None:
         declarations = [name for name in pairs if name == b"xmlns" or name.startswith(b"xmlns:")]
