@@ -66,12 +66,12 @@ def list_portals(context: Context, source: Source) -> None:
                 found.setdefault(feed_id(portal), portal)
         except IdolError as error:
             failure = printable(str(error), 400)
-    reached, visited, reason = bool(found) or not failure, len(found), failure or visit.problems
+    reached, reason = bool(found) or not failure, failure or visit.problems
     table = context.store[PORTAL_LISTINGS]
     if (reason or is_trial(context.settings.harvest)) and (earlier := table.get(feed_id(own))):
         for portal in earlier.portals:
             found.setdefault(feed_id(portal), portal)
-    visited = max(visited, min(cap or len(found), len(found)))
+    visited = cap or len(found)
     listing = PortalListing(portals=tuple(found.values()), visited=visited, reached=reached, reason=reason)
     table.put(feed_id(own), listing)
 

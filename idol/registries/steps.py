@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
+from math import ceil
 from typing import Any
 
 from idol.model.catalogue import Source
@@ -21,6 +22,7 @@ from idol.store.tables import DISTRIBUTIONS
 # Listing waits on servers, so a task visits several at once.
 _SERVERS_AT_ONCE = 8
 _SERVERS_PER_TASK = 32
+_MOST_TASKS_PER_WORKER = 16
 _RECORDS_PER_TASK = 5000
 
 
@@ -43,7 +45,8 @@ def _plan_feeds(context: Context) -> list[list[str]]:
 
 
 def _deal(servers: list[str], workers: int) -> list[list[str]]:
-    tasks = min(len(servers), max(workers, -(-len(servers) // _SERVERS_PER_TASK)))
+    rounds = min(ceil(len(servers) / (workers * _SERVERS_PER_TASK)), _MOST_TASKS_PER_WORKER)
+    tasks = min(len(servers), rounds * workers)
     return [servers[start::tasks] for start in range(tasks)]
 
 
@@ -95,8 +98,9 @@ def _finish(context: Context, _: object) -> None:
 
 
 def _plan_endpoints(context: Context) -> list[list[str]]:
-    for task in _plan_repair(context):
-        _repair(context, task)
+    if not harvest_is_whole(context.store):
+        # A killed harvest may have left the table of endpoints half written.
+        _repair(context, None)
     return _deal(listed_endpoints(context.store), context.job.workers)
 
 
@@ -110,7 +114,7 @@ def _plan_repair(context: Context) -> list[str]:
     return [] if harvest_is_whole(context.store) else _plan_one_task(context)
 
 
-def _repair(context: Context, task: str) -> None:
+def _repair(context: Context, task: object) -> None:
     """Derive the catalogue anew, in one task: it streams, and costs little beside the reading to come."""
     store = context.store
     feeds.settle_feeds(store, latest_harvest(store).sources)

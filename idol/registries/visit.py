@@ -47,7 +47,7 @@ class Visit:
         self.local = portal.trusted and is_local(portal.url)
         # The hosts that the user named, as a source or in such a file.
         self._named = named | {host(portal.url)} if portal.trusted else named
-        self._places: tuple[str, ...] = ()
+        self._places: set[str] = set()
         self._first_problem = ""
         self._problems = 0
 
@@ -59,12 +59,14 @@ class Visit:
         return bool(host(url)) and host(url) in self._named
 
     def place(self, option: str) -> str:
-        """The URL, ending in a slash, of the folder or site that an option names.
+        """The URL, ending in a slash, of the folder or site that an option names; empty if it is not set.
 
         The files directly in it, with names of letters and digits, are trusted.
         """
-        url = self.options.get(option, "") and self.options[option].rstrip("/") + "/"
-        self._places += (url,) if url else ()
+        if option not in self.options:
+            return ""
+        url = self.options[option].rstrip("/") + "/"
+        self._places.add(url)
         return url
 
     @contextmanager
