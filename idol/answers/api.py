@@ -1,0 +1,80 @@
+"""The questions as functions. Each takes the `out` or the `store` of an earlier run, and only reads it.
+
+Each imports what it needs when it is called, so that a look-up starts at once.
+"""
+
+import os
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+
+from idol.answers.index import Index, StoreIndex
+from idol.answers.index_file import open_index_file, write_index
+from idol.answers.lookup import look_up, parse_query
+from idol.answers.results import Comparison, Cost, Cover, IndexFile, Lookup
+from idol.errors import ConfigError
+from idol.runs.failure import machine_faults
+from idol.store.connect import open_store
+from idol.store.store import Store
+
+Location = str | os.PathLike[str]
+
+
+def lookup(*terms: str, out: Location = "out", store: Location = "", index: Location = "") -> Lookup:
+    """The distributions that describe an IRI, or hold a triple: one line of N-Triples, or its three terms."""
+    query = parse_query(terms)
+    with _open_index(out, store, index) as opened:
+        return look_up(opened, query)
+
+
+def compare(
+    file: Location,
+    *,
+    out: Location = "out",
+    store: Location = "",
+    index: Location = "",
+    settings: Mapping[str, object] | None = None,
+) -> Comparison:
+    """How much of a file, or of a URL, the harvest holds. `settings` say how to read it."""
+    from idol.answers.compare import compare_with
+    from idol.config.schema import find_setting, with_values
+    from idol.config.settings import Settings
+
+    values = {name: find_setting(name).read(value) for name, value in (settings or {}).items()}
+    with machine_faults(), _open_index(out, store, index) as opened:
+        return compare_with(opened, os.fspath(file), with_values(Settings(), values))
+
+
+def export_index(file: Location, *, out: Location = "out", store: Location = "") -> IndexFile:
+    """Write the filters to one file, which `lookup` and `compare` take as their `index`."""
+    with existing_store(out, store) as opened:
+        return write_index(opened, Path(file))
+
+
+def cover(
+    share: float = 0.99, *, minimise: Cost = "distributions", out: Location = "out", store: Location = ""
+) -> Cover:
+    """A small set of distributions that holds this share of all distinct ground triples."""
+    from idol.answers.cover import find_cover
+
+    with machine_faults(), existing_store(out, store) as opened:
+        return find_cover(opened, share, minimise)
+
+
+def existing_store(out: Location, store: Location) -> Store:
+    location = os.fspath(store) or str(Path(out, "store"))
+    if "://" not in location and not Path(location).is_dir():
+        raise ConfigError(f"there is no store at {location}: give the --out or --store of an earlier run")
+    return open_store(location)
+
+
+@contextmanager
+def _open_index(out: Location, store: Location, index: Location) -> Iterator[Index]:
+    if index and store:
+        raise ConfigError("give an index or a store, not both")
+    if index:
+        with open_index_file(Path(index)) as exported:
+            yield exported
+    else:
+        with existing_store(out, store) as opened:
+            yield StoreIndex(opened)

@@ -1,0 +1,159 @@
+"""A small set of distributions that holds most of a harvest's distinct ground triples.
+
+The smallest is hard to find, so this is the greedy one: take what adds most, until there is enough.
+"""
+
+import heapq
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack
+from fractions import Fraction
+from math import ceil
+from tempfile import TemporaryFile
+from typing import Any
+
+import numpy as np
+from numpy.typing import DTypeLike, NDArray
+
+from idol.answers.index import analysed_roster
+from idol.answers.results import Cost, Cover, Pick
+from idol.errors import ConfigError, StoreError
+from idol.model.keys import url_and_graph
+from idol.overlap.roster import Roster
+from idol.overlap.steps import FINISHED
+from idol.overlap.tally import shared_triples
+from idol.scan.rows import Indexes, spread
+from idol.store.store import Store
+from idol.store.tables import READINGS
+
+
+def find_cover(store: Store, share: float, minimise: Cost) -> Cover:
+    if not 0 < share <= 1:
+        raise ConfigError(f"the share must be above 0 and at most 1, such as 0.99, not {share:g}")
+    if minimise not in ("distributions", "bytes"):
+        raise ConfigError(f"a cover minimises 'distributions' or 'bytes', not {minimise!r}")
+    roster = analysed_roster(store)
+    if store[FINISHED].get("inputs") is None:
+        raise StoreError("the store's latest analysis did not finish: run it again")
+    by_key = {key: reading.body_bytes for key, reading in store[READINGS].items()}
+    sizes = [by_key.get(key, 0) for key in roster.keys]
+    costs = [max(size, 1) if minimise == "bytes" else 1 for size in sizes]
+    with ExitStack() as files:
+        coverage = _Coverage(store, roster, lambda length, dtype: _on_disk(files, length, dtype))
+        # By way of text, so that 0.1 of 10 is 1 and not a little more.
+        needed = ceil(Fraction(str(share)) * coverage.total)
+        chosen = _without_needless(coverage, list(_greedy(coverage, costs, sizes, needed)), sizes, needed)
+        picks = tuple(_picks(coverage, chosen, roster, sizes))
+    taken = sum(pick.bytes for pick in picks)
+    return Cover(
+        picks=picks,
+        all_distributions=len(roster.keys),
+        distinct_ground_triples=coverage.covered,
+        all_distinct_ground_triples=coverage.total,
+        share=coverage.covered / coverage.total if coverage.total else 1.0,
+        bytes=taken,
+        all_bytes=sum(sizes),
+        bytes_saved=sum(sizes) - taken,
+    )
+
+
+def _on_disk(files: ExitStack, length: int, dtype: DTypeLike) -> NDArray[Any]:
+    return np.asarray(
+        np.memmap(files.enter_context(TemporaryFile(prefix="idol-")), dtype, "w+", shape=length + 1)
+    )
+
+
+class _Coverage:
+    """The triples that a changing choice of distributions holds.
+
+    There may be as many sets of holders as triples, so all that grows with them comes from `allocate`.
+    """
+
+    def __init__(
+        self, store: Store, roster: Roster, allocate: Callable[[int, DTypeLike], NDArray[Any]]
+    ) -> None:
+        everyone = len(roster.keys)
+        memberships, set_count = np.zeros(everyone, np.int64), 0
+        for sets, _ in shared_triples(store, roster):
+            memberships += np.bincount(sets.members, minlength=everyone)
+            set_count += len(sets)
+        self._bounds = np.append(0, np.cumsum(memberships))
+        self._unique = np.array(roster.ground_triples, np.int64)
+        # The numbers of the sets that each distribution is in; and each set's triples and chosen members.
+        self._sets = allocate(int(self._bounds[-1]), np.int64)
+        self._triples = allocate(set_count, np.int64)
+        self._chosen = allocate(set_count, np.int32)
+        self._fill(store, roster)
+        self.total = int(self._unique.sum() + self._triples.sum())
+        self.covered = 0
+
+    def gain(self, number: int) -> int:
+        """From choosing one that is not chosen."""
+        return self._held_by(number, chosen=0)
+
+    def loss(self, number: int) -> int:
+        """From dropping one that is."""
+        return self._held_by(number, chosen=1)
+
+    def choose(self, number: int) -> None:
+        self.covered += self.gain(number)
+        self._chosen[self._sets_of(number)] += 1
+
+    def drop(self, number: int) -> None:
+        self.covered -= self.loss(number)
+        self._chosen[self._sets_of(number)] -= 1
+
+    def _fill(self, store: Store, roster: Roster) -> None:
+        ends, first = self._bounds[:-1].copy(), 0
+        for sets, counts in shared_triples(store, roster):
+            owners = np.repeat(np.arange(len(sets)), sets.sizes)
+            np.subtract.at(self._unique, sets.members, counts[owners])
+            added = np.bincount(sets.members, minlength=len(ends))
+            self._sets[spread(ends, added)] = first + owners[np.argsort(sets.members, kind="stable")]
+            self._triples[first : first + len(sets)] = counts
+            ends += added
+            first += len(sets)
+
+    def _held_by(self, number: int, chosen: int) -> int:
+        sets = self._sets_of(number)
+        return int(self._unique[number] + self._triples[sets[self._chosen[sets] == chosen]].sum())
+
+    def _sets_of(self, number: int) -> Indexes:
+        return self._sets[self._bounds[number] : self._bounds[number + 1]]
+
+
+def _greedy(coverage: _Coverage, costs: list[int], sizes: list[int], needed: int) -> Iterator[int]:
+    """A gain only ever shrinks, so one that is still the best when measured again is the best of all."""
+
+    def rank(number: int) -> tuple[float, int, int]:
+        # Triples beyond those that are needed are not worth paying for.
+        return -min(coverage.gain(number), needed - coverage.covered) / costs[number], sizes[number], number
+
+    waiting = sorted(map(rank, range(len(costs))))
+    while coverage.covered < needed:
+        *_, number = heapq.heappop(waiting)
+        current = rank(number)
+        if waiting and current > waiting[0]:
+            heapq.heappush(waiting, current)
+        else:
+            coverage.choose(number)
+            yield number
+
+
+def _without_needless(coverage: _Coverage, chosen: list[int], sizes: list[int], needed: int) -> list[int]:
+    """Later picks may together hold what an earlier one was taken for."""
+    dropped = set()
+    for number in sorted(chosen, key=lambda number: -sizes[number]):
+        if coverage.covered - coverage.loss(number) >= needed:
+            coverage.drop(number)
+            dropped.add(number)
+    return [number for number in chosen if number not in dropped]
+
+
+def _picks(coverage: _Coverage, chosen: list[int], roster: Roster, sizes: list[int]) -> Iterator[Pick]:
+    for number in chosen:
+        coverage.drop(number)
+    for number in chosen:
+        adds = coverage.gain(number)
+        coverage.choose(number)
+        url, graph = url_and_graph(roster.keys[number])
+        yield Pick(url, graph, adds, coverage.covered / coverage.total, sizes[number])

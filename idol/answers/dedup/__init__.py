@@ -1,0 +1,1 @@
+"""Each distinct triple of chosen distributions, written once."""

@@ -1,0 +1,16 @@
+from collections.abc import Callable
+
+import numpy as np
+from numpy.typing import NDArray
+
+from idol.scan.rows import Indexes
+
+BINS: int
+
+class Recorder:
+    def __init__(self, origin: int, label: Callable[[int, bytes], bytes]) -> None: ...
+    def records(self, data: bytes | memoryview, document: int, lenient: bool) -> bytearray: ...
+
+def by_bin(records: bytearray) -> tuple[bytearray, Indexes]: ...
+def distinct(records: bytearray, wanted: NDArray[np.uint8]) -> bytearray: ...
+def as_lines(records: bytearray, endings: list[bytes]) -> tuple[bytearray, int, int]: ...

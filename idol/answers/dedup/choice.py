@@ -1,0 +1,64 @@
+"""Which distributions are de-duplicated."""
+
+import os
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from idol.answers.dedup.order import ONLY, ORDERS, ORIGINS, DedupOrder, Origin, clear_work
+from idol.answers.index import analysed_roster
+from idol.config.spelling import suggestion
+from idol.errors import ConfigError
+from idol.model.keys import distribution_key, url_and_graph
+from idol.overlap.roster import Roster
+from idol.store.store import Store
+
+
+def choose(store: Store, locations: Sequence[str], sources: Sequence[str], cover: float | None) -> list[int]:
+    """Numbers in the roster, in the order in which they were named; all if nothing was."""
+    roster = analysed_roster(store)
+    if not (locations or sources or cover is not None):
+        return list(range(len(roster.keys)))
+    chosen = [*_at_locations(roster, locations), *_of_sources(roster, sources)]
+    if cover is not None:
+        from idol.answers.cover import find_cover
+
+        numbers = {key: number for number, key in enumerate(roster.keys)}
+        picks = find_cover(store, cover, "distributions").picks
+        chosen += [numbers[distribution_key(pick.url, pick.graph)] for pick in picks]
+    return list(dict.fromkeys(chosen))
+
+
+def place_order(store: Store, order: DedupOrder, chosen: Sequence[int]) -> None:
+    roster = analysed_roster(store)
+    clear_work(store)
+    store[ORDERS].put(ONLY, order)
+    store[ORIGINS].put_many(
+        (roster.keys[number], Origin(place, roster.digests[number])) for place, number in enumerate(chosen)
+    )
+
+
+def _at_locations(roster: Roster, locations: Sequence[str]) -> Iterator[int]:
+    by_url: dict[str, list[int]] = {}
+    for number, key in enumerate(roster.keys):
+        by_url.setdefault(url_and_graph(key)[0], []).append(number)
+    for location in locations:
+        path = Path(location).expanduser()
+        urls = [location] if "://" in location else _spellings(path)
+        if not (found := [number for url in urls for number in by_url.get(url, ())]):
+            folders = tuple(url.removesuffix("/") + "/" for url in urls)
+            found = [number for number, key in enumerate(roster.keys) if key.startswith(folders)]
+        if not found:
+            raise ConfigError(f"the store has no scanned distribution at {location}: see distributions.csv")
+        yield from found
+
+
+def _spellings(path: Path) -> list[str]:
+    return [Path(os.path.normpath(path.absolute())).as_uri(), path.resolve().as_uri()]
+
+
+def _of_sources(roster: Roster, names: Sequence[str]) -> Iterator[int]:
+    members = {group.key: group.members for group in roster.sources}
+    for name in names:
+        if name not in members:
+            raise ConfigError(f"no source with triples is named {name!r}; {suggestion(name, members)}")
+        yield from members[name]

@@ -1,0 +1,70 @@
+"""What `lookup` and `compare` ask, and how a store answers."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import lru_cache, partial
+from typing import Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+
+from idol.errors import ConfigError
+from idol.overlap.index import SHARD_BITS, shard_holdings
+from idol.overlap.roster import Roster, load_roster
+from idol.scan.blob import Part, open_scan, with_fqdn
+from idol.scan.rows import Hashes
+from idol.store.store import Store
+
+
+@dataclass(frozen=True, slots=True)
+class Answer:
+    """Of the distribution numbered `holder`: for each key, whether it holds it."""
+
+    holder: int
+    held: NDArray[np.bool_]
+    # At most this many of the hits are expected to be false.
+    false_hits: float = 0.0
+
+
+class Index(Protocol):
+    # Every hit is confirmed.
+    exact: bool
+    # By the distribution's number.
+    keys: list[str]
+    ground_triples: list[int]
+
+    def ask(self, part: Part, fqdn: int, keys: Hashes) -> Iterator[Answer]:
+        """An answer from each distribution that has the FQDN, in order. The keys are sorted."""
+
+
+class StoreIndex:
+    exact = True
+
+    def __init__(self, store: Store) -> None:
+        roster = analysed_roster(store)
+        self.keys, self.ground_triples = roster.keys, roster.ground_triples
+        self._blobs, self._names = store.blobs, roster.blobs
+        # FQDNs are asked for in order, and so are their shards.
+        self._shard = lru_cache(maxsize=1)(partial(shard_holdings, store.blobs, roster))
+
+    def ask(self, part: Part, fqdn: int, keys: Hashes) -> Iterator[Answer]:
+        holdings = with_fqdn(self._shard(part, fqdn >> 64 - SHARD_BITS), fqdn)
+        for holder, start, count in holdings[["holder", "start", "count"]].tolist():
+            with open_scan(self._blobs, self._names[holder]) as scan:
+                held = np.zeros(len(keys), bool)
+                if count < len(keys):
+                    # The smaller side is looked up in the larger, or many small holders would be slow.
+                    own = scan.hashes(part, start, start + count)
+                    places = np.searchsorted(keys, own).clip(max=len(keys) - 1)
+                    held[places[keys[places] == own]] = True
+                else:
+                    hits = scan.filter(fqdn).may_hold(keys) if part is Part.TRIPLES else ~held
+                    held[hits] = scan.holds(part, start, start + count, keys[hits])
+            yield Answer(holder, held)
+
+
+def analysed_roster(store: Store) -> Roster:
+    roster = load_roster(store)
+    if not roster.keys:
+        raise ConfigError("the store holds no triples yet: run `idol run` or `idol analyse` first")
+    return roster

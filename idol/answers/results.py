@@ -1,0 +1,131 @@
+"""The answers. Their fields are also the keys of what `--json` prints."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+Cost = Literal["distributions", "bytes"]
+
+
+@dataclass(frozen=True, slots=True)
+class Holder:
+    url: str
+    graph: str
+
+
+@dataclass(frozen=True, kw_only=True, slots=True)
+class Lookup:
+    kind: Literal["triple", "iri"]
+    # What was looked up, as canonical N-Triples.
+    query: str
+    fqdn: str
+    distributions: tuple[Holder, ...]
+    # The distributions that have the FQDN. No others were looked at.
+    candidates: int
+    exact: bool
+    # The chance that any distribution is named wrongly. None is ever missed.
+    error_bound: float
+
+
+@dataclass(frozen=True, slots=True)
+class Match:
+    """A distribution that holds some of the file's ground triples."""
+
+    url: str
+    graph: str
+    shared: int
+    share_of_file: float
+    share_of_distribution: float
+
+
+@dataclass(frozen=True, kw_only=True, slots=True)
+class Comparison:
+    url: str
+    # "ok", "empty", or "partial" with a reason: then only what could be read was compared.
+    status: str
+    reason: str
+    distinct_triples: int
+    # Those without a blank node. Only these are compared: each is either held or new.
+    ground_triples: int
+    held_triples: int
+    new_triples: int
+    # The largest first.
+    matches: tuple[Match, ...]
+    exact: bool
+    # How many hits are expected to be false, at most. No figure of held or shared triples is too low.
+    expected_false_hits: float
+
+
+@dataclass(frozen=True, kw_only=True, slots=True)
+class IndexFile:
+    """An exported index. It never misses what it holds, and may claim what it does not."""
+
+    path: str
+    format_version: int
+    bytes: int
+    distributions: int
+    ground_triples: int
+    # The highest chance that one distribution is wrongly said to hold one triple or IRI.
+    false_positive_rate: float
+    # The highest chance that the answer to one look-up names any distribution wrongly.
+    lookup_error: float
+
+
+@dataclass(frozen=True, slots=True)
+class Pick:
+    url: str
+    graph: str
+    # Ground triples that no earlier pick holds.
+    adds: int
+    # Of all distinct ground triples, with the earlier picks.
+    share_so_far: float
+    bytes: int
+
+
+@dataclass(frozen=True, kw_only=True, slots=True)
+class Cover:
+    """Bytes are those of the downloads. Each "all" figure is of the whole harvest."""
+
+    picks: tuple[Pick, ...]
+    all_distributions: int
+    distinct_ground_triples: int
+    all_distinct_ground_triples: int
+    share: float
+    bytes: int
+    all_bytes: int
+    bytes_saved: int
+
+
+@dataclass(frozen=True, slots=True)
+class Shard:
+    name: str
+    triples: int
+    ground_triples: int
+    bytes: int
+
+
+@dataclass(frozen=True, slots=True)
+class Notice:
+    url: str
+    graph: str
+    reason: str
+
+
+@dataclass(frozen=True, kw_only=True, slots=True)
+class Deduplication:
+    """What dedup.json holds."""
+
+    # Every chosen distribution was read again, and is as its scan found it.
+    as_scanned: bool
+    distributions: int
+    # With repeats.
+    triples_read: int
+    triples: int
+    ground_triples: int
+    bytes: int
+    files: tuple[Shard, ...]
+    # Written as they are now.
+    changed: tuple[Notice, ...]
+    # Left out.
+    failed: tuple[Notice, ...]
+    # Unchanged, with the same errors as when they were scanned.
+    partial: tuple[Notice, ...]

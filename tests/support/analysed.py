@@ -1,0 +1,28 @@
+"""A store of small files, read and compared by the real steps."""
+
+from idol.overlap.steps import STEPS as OVERLAP_STEPS
+from idol.steps import run_here
+from tests.support.ingesting import context_over, ingest_into
+
+
+def lines(numbers, host="example.org"):
+    return "".join(f'<http://{host}/{number}> <http://example.org/p> "{number}" .\n' for number in numbers)
+
+
+def analyse(store, *entries, **options):
+    ingest_into(store, *entries, **options)
+    run_here(context_over(store), OVERLAP_STEPS)
+
+
+def analyse_files(store, folder, files):
+    """`files` has each name's text or bytes. Returns each name's URL."""
+    folder.mkdir(exist_ok=True)
+    for name, content in files.items():
+        (folder / name).write_bytes(content.encode() if isinstance(content, str) else content)
+    urls = {name: (folder / name).as_uri() for name in files}
+    analyse(store, *urls.values())
+    return urls
+
+
+def names(answers):
+    return [answer.url.rpartition("/")[2] for answer in answers]
