@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any, TypedDict, Unpack
 
+from idol.config.run import Reach
 from idol.config.schema import find_setting
 from idol.errors import ConfigError, IdolError
 from idol.launch import commands
@@ -30,6 +31,7 @@ class Options(TypedDict, total=False):
     out: Location
     store: Location
     workers: int
+    workers_see: Reach
     as_of: datetime | str
     beam: Sequence[str]
     # Any other setting, by its name: {"network.timeout": 10}.
@@ -90,8 +92,11 @@ class _Logger:
 
 def _launch(command: commands.Command, names: Sequence[Location], options: Options) -> Outcome:
     configuration = gather(command, [os.fspath(name) for name in names], dict(_values(options)))
+    launch = Launch(command, configuration, _Logger())
+    if launch.placement.dry_run:
+        raise ConfigError("a dry run has no result: make it with the `idol` command")
     with DriverProcess() as driver:
-        outcome = Launch(command=command, configuration=configuration, observer=_Logger()).run(driver)
+        outcome = launch.run(driver)
     if outcome.failure:
         raise RunFailed(outcome.failure, _result(outcome) if outcome.publication else None)
     return outcome

@@ -2,8 +2,11 @@
 
 from dataclasses import dataclass
 from datetime import datetime
+from typing import Literal
 
 from idol.config.field import setting
+
+Reach = Literal["network", "files", "machine"]
 
 
 @dataclass(frozen=True, kw_only=True, slots=True)
@@ -18,5 +21,10 @@ class RunSettings:
     workers: int = setting(0, "worker processes; 0 is one for each core", flag="--workers", minimum=0)
     as_of: datetime | None = setting(
         None, "the time that the outputs speak of, in ISO 8601; now if unset", flag="--as-of"
+    )
+    workers_see: Reach = setting(
+        "network",
+        "what a cluster's workers share with this machine: the network alone, its files too, or everything",
+        flag="--workers-see",
     )
     beam: tuple[str, ...] = setting((), "Beam's pipeline options; those after `--` are added to them")

@@ -1,102 +1,97 @@
 """Run a command from start to end: claim the store, supervise the pipeline, and record what came of it."""
 
-from contextlib import suppress
-from dataclasses import dataclass, replace
-from datetime import UTC, datetime
-from pathlib import Path
+import uuid
+from collections.abc import Iterable
 
 from idol.config.schema import with_values
 from idol.config.settings import Settings
 from idol.errors import ConfigError, IdolError
 from idol.launch.commands import Command
 from idol.launch.configuration import Configuration
-from idol.launch.job import new_job, out_location, request_of, store_location
-from idol.launch.outcome import Outcome, judge
-from idol.launch.placement import Placement, place
+from idol.launch.job import new_job, request_of
+from idol.launch.locations import existing_store_location, out_location, store_location
+from idol.launch.outcome import Outcome
+from idol.launch.placement import place
 from idol.launch.process import DriverProcess
-from idol.launch.record import write_run_json
-from idol.launch.supervise import Observer, Supervisor
+from idol.launch.reach import check_reach
+from idol.launch.record import Recorder
+from idol.launch.supervise import Observer, PipelineCrash, Supervisor, check_verdict
+from idol.model.catalogue import Source
 from idol.runs import journal
 from idol.runs.attempt import Attempt
 from idol.runs.claim import claiming
 from idol.runs.failure import machine_faults
-from idol.runs.journal import Reached, Run, State
+from idol.runs.journal import Progress, Reached, Request, Run, State
 from idol.runs.order import Order
 from idol.steps import Job
 from idol.store.connect import open_store
 from idol.store.store import Store
 
 
-@dataclass(frozen=True, kw_only=True, slots=True)
 class Launch:
-    command: Command
-    configuration: Configuration
-    observer: Observer
-    # As in `Order`; the command's own if empty.
-    graph: str = ""
-    verbose: bool = False
+    """A call that has been checked as far as it can be without the store."""
+
+    def __init__(
+        self, command: Command, configuration: Configuration, observer: Observer, *, graph: str = ""
+    ) -> None:
+        """`graph` is as in `Order`, and replaces the command's own."""
+        if command.harvests and not configuration.sources:
+            raise ConfigError("no source was given: name a file, a folder or a URL, or add a [[source]] table")
+        run = with_values(Settings(), configuration.values).run
+        self._command = command
+        self._configuration = configuration
+        self._observer = observer
+        self._graph = graph
+        self.placement = place(run)
+        self._out = out_location(run) if command.publishes else ""
+        self._store = store_location(run) if command.harvests else existing_store_location(run)
+        self._check_reach(configuration.sources if command.harvests else ())
+
+    def rehearse(self, driver: DriverProcess) -> None:
+        """Have the runner build and check the job. The store is not opened."""
+        job = new_job(uuid.uuid4().hex, self._command, self._configuration, None, self.placement.workers)
+        verdict = driver.carry_out(self._order(job, Reached.ANALYSED, driver), lambda: None)
+        check_verdict(verdict)
+        if verdict.worker_exit is not None:
+            raise PipelineCrash(driver.log())
 
     def run(self, driver: DriverProcess) -> Outcome:
-        run = with_values(Settings(), self.configuration.values).run
-        placement = place(run)
-        out_location(run)
-        location = store_location(run)
-        self._check(location)
-        with machine_faults(), open_store(location) as store:
-            job = new_job(self.command, self.configuration, store, placement.workers)
-            with claiming(store, job.id, self.observer.notice):
-                return self._record(store, job, placement, driver)
+        run_id = uuid.uuid4().hex
+        with machine_faults(), open_store(self._store) as store, claiming(store, run_id, self._observer.notice):
+            earlier = None if self._command.harvests else self._earlier_request(store)
+            job = new_job(run_id, self._command, self._configuration, earlier, self.placement.workers)
+            self._check_reach(job.sources if self._command.analyses else ())
+            reached = self._begin(store, job, earlier)
+            supervisor = Supervisor(store, self._order(job, reached, driver), self._observer)
+            with Recorder(store, job, self._command, self.placement, supervisor) as recorder:
+                supervisor.run(driver)
+                journal.record_request(store, request_of(job, reached))
+                return recorder.conclude()
 
-    def _check(self, store: str) -> None:
-        if self.command.harvests and not self.configuration.sources:
-            raise ConfigError(
-                "no source was given: name a file, a folder or a URL, or add a [[source]] table"
-            )
-        if not self.command.harvests and "://" not in store and not Path(store).is_dir():
-            raise ConfigError(f"there is no store at {store}: give the --out or --store of an earlier run")
+    def _check_reach(self, sources: Iterable[Source]) -> None:
+        check_reach(self.placement.reach, store=self._store, out=self._out, sources=sources)
 
-    def _record(self, store: Store, job: Job, placement: Placement, driver: DriverProcess) -> Outcome:
-        run = Run(id=job.id, command=self.command.name, as_of=job.as_of, started=datetime.now(UTC))
-        journal.forget_progress(store)
-        journal.record_run(store, run)
-        reached = self._begin(store, job)
-        supervisor = Supervisor(store, self._order(job, placement, reached), self.observer)
-
-        def conclude(state: State, error: str) -> None:
-            now = datetime.now(UTC)
-            ended = replace(run, ended=now, state=state, error=error)
-            journal.record_run(store, ended)
-            progress = journal.read_progress(store, job.id)
-            write_run_json(job.out, ended, placement, progress, supervisor.restarts, now)
-
-        try:
-            supervisor.run(driver)
-            journal.record_request(store, request_of(job, reached))
-            seconds = (datetime.now(UTC) - run.started).total_seconds()
-            outcome = judge(self.command, job, store, journal.read_progress(store, job.id), seconds)
-        except BaseException as error:
-            # The store or the disk may be what failed, and the first error is the one to tell.
-            with suppress(IdolError):
-                conclude(State.FAILED if isinstance(error, Exception) else State.INTERRUPTED, str(error))
-            raise
-        conclude(State.FAILED if outcome.failure else State.FINISHED, outcome.failure)
-        return outcome
-
-    def _begin(self, store: Store, job: Job) -> Reached:
-        """How far the store will have come at the end. Until then nothing may be published from it."""
+    def _earlier_request(self, store: Store) -> Request:
         earlier = journal.last_request(store)
-        if earlier and not (self.command.harvests or self.command.analyses):
+        if earlier is None:
+            raise ConfigError(f"the store holds no catalogue to {self._command.name}: run `idol harvest` first")
+        if earlier.reached is Reached.BEGUN and not self._command.analyses:
+            raise IdolError("the last run on this store did not finish: run it again, and then publish")
+        return earlier
+
+    def _begin(self, store: Store, job: Job, earlier: Request | None) -> Reached:
+        """How far the store will have come at the end. Until then nothing may be published from it."""
+        if earlier and not self._command.analyses:
             return earlier.reached
         journal.record_request(store, request_of(job, Reached.BEGUN))
-        return Reached.ANALYSED if self.command.analyses else Reached.HARVESTED
+        return Reached.ANALYSED if self._command.analyses else Reached.HARVESTED
 
-    def _order(self, job: Job, placement: Placement, reached: Reached) -> Order:
-        only_listed = not self.command.harvests and reached is Reached.HARVESTED
-        graph = "publish_catalogue" if only_listed else self.command.name
+    def _order(self, job: Job, reached: Reached, driver: DriverProcess) -> Order:
+        only_listed = not self._command.harvests and reached is Reached.HARVESTED
+        graph = "publish_catalogue" if only_listed else self._command.name
         return Order(
             attempt=Attempt(job=job),
-            graph=self.graph or f"idol.transforms.stages:{graph}_graph",
-            beam_options=job.settings.run.beam,
-            is_local=placement.is_local,
-            verbose=self.verbose,
+            graph=self._graph or f"idol.transforms.stages:{graph}_graph",
+            is_local=self.placement.is_local,
+            verbose=driver.verbose,
         )

@@ -25,7 +25,6 @@ class Outcome:
     job: Job
     seconds: float
     progress: Progress
-    dry_run: bool = False
     publication: Publication | None = None
     statuses: Counter[str]
     # The first few distributions that lost data: the URL and its reading.
@@ -55,7 +54,7 @@ def judge(command: Command, job: Job, store: Store, progress: Progress, seconds:
 
 
 def count_statuses(store: Store) -> Counter[str]:
-    return Counter(_status(distribution, reading) for distribution, reading in catalogue_readings(store))
+    return Counter(status_of(distribution, reading) for distribution, reading in catalogue_readings(store))
 
 
 def catalogue_readings(store: Store) -> Iterator[tuple[Distribution, Reading | None]]:
@@ -65,7 +64,7 @@ def catalogue_readings(store: Store) -> Iterator[tuple[Distribution, Reading | N
         yield from ((distribution, readings.get(key)) for key, distribution in page.items())
 
 
-def _status(distribution: Distribution, reading: Reading | None) -> str:
+def status_of(distribution: Distribution, reading: Reading | None) -> str:
     if distribution.skip_reason:
         return Status.SKIPPED
     return reading.status if reading else Status.LISTED

@@ -1,11 +1,11 @@
-"""Where a run's work is done, and whether its workers can reach what they need from there."""
+"""Where a run's work is done, as far as the launcher can tell from Beam's options without Beam."""
 
 import argparse
 import os
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from idol.config.run import RunSettings
+from idol.config.run import Reach, RunSettings
 from idol.errors import ConfigError
 
 _LOCAL_RUNNERS = ("direct", "fnapi", "switchingdirect")
@@ -19,22 +19,38 @@ class Placement:
     # The run uses IDOL's own set-up of the DirectRunner.
     is_local: bool
     workers: int
+    reach: Reach
+    # The job is to be built and checked, and not submitted.
+    dry_run: bool
 
 
 def place(run: RunSettings) -> Placement:
     options = _known_options(run.beam)
-    runner = options.runner or "DirectRunner"
+    runner = options.runner.rpartition(".")[2].lower().removesuffix("runner")
+    is_local = runner in _LOCAL_RUNNERS
     width = next(filter(None, (getattr(options, name) for name in _WIDTHS)), 0)
     return Placement(
-        runner=runner,
-        is_local=runner.rpartition(".")[2].lower().removesuffix("runner") in _LOCAL_RUNNERS,
+        runner=options.runner,
+        is_local=is_local,
         workers=run.workers or (width if width > 0 else _cores()),
+        reach="machine" if is_local or _works_in_the_driver(runner, options) else run.workers_see,
+        dry_run=runner == "dataflow" and bool(options.dry_run),
     )
+
+
+def _works_in_the_driver(runner: str, options: argparse.Namespace) -> bool:
+    if options.environment_type:
+        return bool(options.environment_type == "LOOPBACK")
+    embedded_flink = runner == "flink" and options.flink_master in ("[local]", "[auto]")
+    return embedded_flink or runner in ("prism", "bundlebaseddirect")
 
 
 def _known_options(words: Sequence[str]) -> argparse.Namespace:
     parser = argparse.ArgumentParser(add_help=False, allow_abbrev=False, exit_on_error=False)
-    parser.add_argument("--runner")
+    parser.add_argument("--runner", default="DirectRunner")
+    parser.add_argument("--environment_type")
+    parser.add_argument("--flink_master", default="[auto]")
+    parser.add_argument("--dry_run")
     for name in _WIDTHS:
         parser.add_argument(f"--{name}", type=int)
     try:

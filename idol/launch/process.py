@@ -13,6 +13,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
+from idol.errors import IdolError
 from idol.runs.order import Order, Verdict
 
 # The driver finds its modules where the launcher does.
@@ -29,8 +30,12 @@ class DriverProcess:
     """It starts to import Beam at once, so make it early."""
 
     def __init__(self, *, verbose: bool = False) -> None:
+        self.verbose = verbose
         # All its temporary files go here, so that none outlasts a worker that is killed.
-        self._scratch = tempfile.mkdtemp(prefix="idol-")
+        try:
+            self._scratch = tempfile.mkdtemp(prefix="idol-")
+        except OSError as error:
+            raise IdolError(f"cannot make a temporary folder: {error.strerror}; set TMPDIR") from error
         self._log = Path(self._scratch, "driver.log")
         self._ordered = False
         their_orders, orders = os.pipe()

@@ -1,6 +1,7 @@
 """See a job through: start its pipeline, and start it again whenever a local worker dies."""
 
 import signal
+import time
 from contextlib import suppress
 from dataclasses import replace
 from typing import Protocol
@@ -9,7 +10,7 @@ from idol.errors import IdolError, StoreError
 from idol.ingest import attempts
 from idol.launch.process import DriverProcess
 from idol.runs.failure import marked_error
-from idol.runs.journal import Progress, read_progress
+from idol.runs.journal import Progress, read_progress, report_seconds
 from idol.runs.order import Order, Verdict
 from idol.store.store import Store
 
@@ -27,12 +28,19 @@ class PipelineCrash(Exception):
     """A bug of ours, or a fault of the runner. The message is its traceback."""
 
 
+def check_verdict(verdict: Verdict) -> None:
+    if verdict.error:
+        raise marked_error(verdict.error) or PipelineCrash(verdict.error)
+
+
 class Supervisor:
     def __init__(self, store: Store, order: Order, observer: Observer) -> None:
         self._store = store
         self._order = order
         self._observer = observer
+        self._next_look = 0.0
         self.restarts = 0
+        self.last_progress = Progress()
 
     def run(self, driver: DriverProcess) -> Verdict:
         fruitless, reached = 0, None
@@ -40,8 +48,7 @@ class Supervisor:
             with driver:
                 verdict = driver.carry_out(self._order, self._tick)
                 log = driver.log()
-            if verdict.error:
-                raise marked_error(verdict.error) or PipelineCrash(verdict.error)
+            check_verdict(verdict)
             if verdict.worker_exit is None:
                 return verdict
             death = self._describe_death(verdict.worker_exit)
@@ -56,9 +63,13 @@ class Supervisor:
             driver = DriverProcess(verbose=self._order.verbose)
 
     def _progress(self) -> Progress:
-        return read_progress(self._store, self._order.attempt.job.id)
+        self.last_progress = read_progress(self._store, self._order.attempt.job.id)
+        return self.last_progress
 
     def _tick(self) -> None:
+        if time.monotonic() < self._next_look:
+            return
+        self._next_look = time.monotonic() + report_seconds(self._order.attempt)
         # The workers decide whether a store that does not answer ends the run.
         with suppress(StoreError):
             self._observer.progress(self._progress())

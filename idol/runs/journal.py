@@ -93,6 +93,11 @@ def record_counters(store: Store, attempt: Attempt, worker: str, counters: dict[
     store[COUNTERS].put(_key(attempt, worker), counters)
 
 
+def report_seconds(attempt: Attempt) -> float:
+    """The time between reports of the counters; a large cluster must not keep the store busy with them."""
+    return attempt.job.workers / 50
+
+
 def read_progress(store: Store, run_id: str) -> Progress:
     """A later attempt counts afresh, so each counter is that of the last attempt that has it."""
     of_run = KeyRange.children_of(run_id)

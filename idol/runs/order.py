@@ -10,7 +10,6 @@ class Order:
     attempt: Attempt
     # "MODULE:FUNCTION" or "FILE.py:FUNCTION", which is called with a pipeline and the attempt.
     graph: str
-    beam_options: tuple[str, ...] = ()
     is_local: bool = True
     verbose: bool = False
 
@@ -21,6 +20,4 @@ class Verdict:
     error: str = ""
     # The exit code of a local worker that died, or minus its signal.
     worker_exit: int | None = None
-    # The graph was built and checked, and nothing was run.
-    dry_run: bool = False
     beam_counters: dict[str, int] = field(default_factory=dict)

@@ -11,7 +11,7 @@ from contextlib import contextmanager, suppress
 from idol.errors import IdolError, StoreError
 from idol.runs.attempt import Attempt
 from idol.runs.claim import BEAT_SECONDS, holds_claim
-from idol.runs.journal import record_counters
+from idol.runs.journal import record_counters, report_seconds
 from idol.steps import Context
 from idol.store.connect import open_store
 
@@ -40,7 +40,9 @@ class Worker:
                 self._totals[name] += amount
 
         if not holds_claim(self.store, self.attempt.job.id):
-            raise IdolError("this run no longer holds its store: it was stopped, or another run took over")
+            raise IdolError(
+                "this run no longer holds its store: another took it over, or the workers see another store"
+            )
         with self._lock:
             self._tasks += 1
         try:
@@ -51,14 +53,23 @@ class Worker:
         self._report()
 
     def _watch(self) -> None:
-        while True:
+        next_report = 0.0
+        while self._is_wanted():
+            if time.monotonic() >= next_report:
+                next_report = time.monotonic() + report_seconds(self.attempt)
+                with suppress(StoreError):
+                    self._report()
             time.sleep(BEAT_SECONDS)
+        if self._tasks:
+            # A task cannot be stopped from outside, and this one must not write again.
+            os._exit(1)
+
+    def _is_wanted(self) -> bool:
+        try:
+            return holds_claim(self.store, self.attempt.job.id)
+        except StoreError:
             # If the store is down, the task finds that out and says so.
-            with suppress(StoreError):
-                if self._tasks and not holds_claim(self.store, self.attempt.job.id):
-                    # A task cannot be stopped from outside, and this one must not write again.
-                    os._exit(1)
-                self._report()
+            return True
 
     def _report(self) -> None:
         with self._reporting:

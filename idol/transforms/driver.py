@@ -62,7 +62,7 @@ class Driver:
         result = root.run()
         if not order.is_local:
             self._stop_work = lambda: pipeline.cancel(result)
-        return pipeline.await_verdict(result, options)
+        return pipeline.await_verdict(result)
 
     def _follow_as_worker(self) -> None:
         def follow() -> None:

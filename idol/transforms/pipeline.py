@@ -26,9 +26,10 @@ def load_graph(name: str) -> Graph:
 
 
 def options_of(order: Order) -> PipelineOptions:
-    options = _parse(order.beam_options)
+    words = order.attempt.job.settings.run.beam
+    options = _parse(words)
     if order.is_local:
-        _refuse_unknown(order.beam_options, options)
+        _refuse_unknown(words, options)
     # Workers need the idol package, and nothing of the program that launched them.
     options.view_as(SetupOptions).save_main_session = False
     return options
@@ -41,9 +42,10 @@ def new_pipeline(options: PipelineOptions, runner: PipelineRunner | None) -> bea
         raise ConfigError(f"Beam: {' '.join(str(error).split())}") from error
 
 
-def await_verdict(result: PipelineResult, options: PipelineOptions) -> Verdict:
-    if options.get_all_options().get("dry_run"):
-        return Verdict(dry_run=True)
+def await_verdict(result: PipelineResult) -> Verdict:
+    # That of a dry run on Dataflow.
+    if getattr(result, "has_job", True) is False:
+        return Verdict()
     result.wait_until_finish()
     if result.state != PipelineState.DONE:
         raise IdolError(f"the pipeline ended in the state {result.state}")

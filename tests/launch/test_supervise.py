@@ -5,6 +5,8 @@ from dataclasses import replace
 
 import pytest
 
+from idol.config.run import RunSettings
+from idol.config.settings import Settings
 from idol.errors import ConfigError, IdolError, StoreError
 from idol.launch.process import DriverProcess
 from idol.launch.supervise import PipelineCrash, Supervisor
@@ -30,8 +32,8 @@ class Watcher:
 @pytest.fixture
 def supervise(make_context, store):
     def run(graph, watcher=None, beam=()):
-        job = replace(make_context().job, workers=2)
-        order = Order(attempt=Attempt(job=job), graph=f"tests.support.graphs:{graph}", beam_options=beam)
+        job = make_context(workers=2, settings=Settings(run=RunSettings(beam=beam))).job
+        order = Order(attempt=Attempt(job=job), graph=f"tests.support.graphs:{graph}")
         with claiming(store, job.id, print):
             return Supervisor(store, order, watcher or Watcher()).run(DriverProcess())
 

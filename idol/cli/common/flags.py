@@ -8,6 +8,7 @@ from pathlib import Path
 from idol.config.schema import Setting, all_settings, find_setting, with_values
 from idol.config.settings import Settings
 from idol.errors import ConfigError
+from idol.launch.locations import existing_store_location
 from idol.store.connect import open_store
 from idol.store.store import Store
 
@@ -60,11 +61,7 @@ def settings_from(arguments: argparse.Namespace) -> Settings:
 
 def open_existing_store(arguments: argparse.Namespace) -> Store:
     """The store that --store or --out names. Unlike `open_store`, this makes none."""
-    run = settings_from(arguments).run
-    location = run.store or str(Path(run.out, "store"))
-    if "://" not in location and not Path(location).is_dir():
-        raise ConfigError(f"there is no store at {location}: give the --out or --store of an earlier run")
-    return open_store(location)
+    return open_store(existing_store_location(settings_from(arguments).run))
 
 
 def _add_flag(parser: argparse._ActionsContainer, setting: Setting, flag: str) -> None:

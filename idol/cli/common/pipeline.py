@@ -35,8 +35,7 @@ def configure_pipeline(parser: argparse.ArgumentParser, command: Command) -> Non
         f"%(prog)s {'SOURCE...' if command.harvests else '[FILE.toml]'} [options] [-- BEAM OPTIONS]"
     )
     parser.epilog = (_describe_sources() if command.harvests else "") + _EPILOG
-    add_store_flags(parser)
-    add_setting_flags(parser, "run.workers", "run.as_of")
+    add_setting_flags(parser, "run")
     groups = (
         ("harvesting", command.harvests, ["harvest"]),
         ("network", command.harvests or command.analyses, ["network"]),
@@ -63,13 +62,12 @@ def run_pipeline(arguments: argparse.Namespace, command: Command) -> int:
         configuration = gather(command, arguments.sources, flag_values(arguments))
         configuration.set({"run.beam": tuple(arguments.beam)})
         with ProgressDisplay(quiet=arguments.quiet) as display:
-            outcome = Launch(
-                command=command,
-                configuration=configuration,
-                observer=display,
-                graph=arguments.graph,
-                verbose=arguments.verbose,
-            ).run(driver)
+            launch = Launch(command, configuration, display, graph=arguments.graph)
+            if launch.placement.dry_run:
+                launch.rehearse(driver)
+                print("Dry run: the job was built and checked, and not submitted.")
+                return 0
+            outcome = launch.run(driver)
     if not arguments.quiet:
         print_summary(outcome)
         sys.stdout.flush()
