@@ -70,6 +70,8 @@ class Setting:
             return _time(written)
         if self.is_list and isinstance(written, str):
             written = [written]
+        if self.type is str and type(written) is int and not self.about.unit:
+            written = str(written)
         if isinstance(written, str):
             written = self._from_text(written, folder)
         return msgspec.convert(written, self.type, strict=False)

@@ -16,7 +16,9 @@ from idol.steps import Job
 def new_job(
     run_id: str, command: Command, configuration: Configuration, earlier: Request | None, workers: int
 ) -> Job:
-    settings = with_values(earlier.settings if earlier else Settings(), configuration.values)
+    # A budget is spent by the run that was given it.
+    spent: dict[str, object] = {"freshness.budget": Settings().freshness.budget} if command.analyses else {}
+    settings = with_values(earlier.settings if earlier else Settings(), spent | configuration.values)
     # Publishing finds out nothing new, so its figures still speak of the time of the analysis.
     as_of = earlier.as_of if earlier and not command.analyses else datetime.now(UTC).replace(microsecond=0)
     return Job(

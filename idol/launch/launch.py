@@ -21,7 +21,7 @@ from idol.runs import journal
 from idol.runs.attempt import Attempt
 from idol.runs.claim import claiming
 from idol.runs.failure import machine_faults
-from idol.runs.journal import Progress, Reached, Request, Run, State
+from idol.runs.journal import Reached, Request
 from idol.runs.order import Order
 from idol.steps import Job
 from idol.store.connect import open_store
@@ -36,7 +36,9 @@ class Launch:
     ) -> None:
         """`graph` is as in `Order`, and replaces the command's own."""
         if command.harvests and not configuration.sources:
-            raise ConfigError("no source was given: name a file, a folder or a URL, or add a [[source]] table")
+            raise ConfigError(
+                "no source was given: name a file, a folder or a URL, or add a [[source]] table"
+            )
         run = with_values(Settings(), configuration.values).run
         self._command = command
         self._configuration = configuration
@@ -57,7 +59,11 @@ class Launch:
 
     def run(self, driver: DriverProcess) -> Outcome:
         run_id = uuid.uuid4().hex
-        with machine_faults(), open_store(self._store) as store, claiming(store, run_id, self._observer.notice):
+        with (
+            machine_faults(),
+            open_store(self._store) as store,
+            claiming(store, run_id, self._observer.notice),
+        ):
             earlier = None if self._command.harvests else self._earlier_request(store)
             job = new_job(run_id, self._command, self._configuration, earlier, self.placement.workers)
             self._check_reach(job.sources if self._command.analyses else ())
@@ -74,7 +80,9 @@ class Launch:
     def _earlier_request(self, store: Store) -> Request:
         earlier = journal.last_request(store)
         if earlier is None:
-            raise ConfigError(f"the store holds no catalogue to {self._command.name}: run `idol harvest` first")
+            raise ConfigError(
+                f"the store holds no catalogue to {self._command.name}: run `idol harvest` first"
+            )
         if earlier.reached is Reached.BEGUN and not self._command.analyses:
             raise IdolError("the last run on this store did not finish: run it again, and then publish")
         return earlier

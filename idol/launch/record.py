@@ -42,7 +42,9 @@ class Recorder:
     def __exit__(self, _kind: object, error: BaseException | None, _traceback: object) -> None:
         if error is None:
             return
-        run = self._ended(str(error)) if isinstance(error, Exception) else self._ended(state=State.INTERRUPTED)
+        run = (
+            self._ended(str(error)) if isinstance(error, Exception) else self._ended(state=State.INTERRUPTED)
+        )
         # The store or the disk may be what failed, and the first error is the one to tell.
         with suppress(IdolError):
             self._write_run_json(run, self._supervisor.last_progress)

@@ -4,6 +4,7 @@ from typing import ClassVar
 
 import apache_beam as beam
 
+from idol.freshness import budget
 from idol.freshness import steps as freshness
 from idol.ingest import steps as ingest
 from idol.overlap import steps as overlap
@@ -23,7 +24,7 @@ class Analyse(Stage):
     """Read each distribution, find the triples that they share, and estimate their freshness."""
 
     parts: ClassVar = {
-        "read": (*registries.BEFORE_READING, *ingest.STEPS),
+        "read": (*registries.BEFORE_READING, *budget.BEFORE_READING, *ingest.STEPS),
         "overlap": overlap.STEPS,
         "freshness": freshness.STEPS,
         "close": ingest.CLOSING_STEPS,

@@ -1,7 +1,6 @@
 """The local runner and its supervision, on real Beam pipelines of toy steps."""
 
 import os
-from dataclasses import replace
 
 import pytest
 

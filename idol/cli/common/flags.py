@@ -3,7 +3,6 @@
 import argparse
 from collections.abc import Iterable
 from datetime import datetime
-from pathlib import Path
 
 from idol.config.schema import Setting, all_settings, find_setting, with_values
 from idol.config.settings import Settings

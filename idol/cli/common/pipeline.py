@@ -4,7 +4,7 @@ import argparse
 import signal
 import sys
 
-from idol.cli.common.flags import add_set_flag, add_setting_flags, add_store_flags, flag_values
+from idol.cli.common.flags import add_set_flag, add_setting_flags, flag_values
 from idol.errors import IdolError
 from idol.launch.commands import Command
 from idol.launch.process import DriverProcess
