@@ -101,5 +101,6 @@ class Launch:
             attempt=Attempt(job=job),
             graph=self._graph or f"idol.transforms.stages:{graph}_graph",
             is_local=self.placement.is_local,
+            dry_run=self.placement.dry_run,
             verbose=driver.verbose,
         )

@@ -11,6 +11,7 @@ class Order:
     # "MODULE:FUNCTION" or "FILE.py:FUNCTION", which is called with a pipeline and the attempt.
     graph: str
     is_local: bool = True
+    dry_run: bool = False
     verbose: bool = False
 
 

@@ -60,6 +60,8 @@ class Driver:
         root = pipeline.new_pipeline(options, runner)
         graph(root, order.attempt)
         result = root.run()
+        if order.dry_run:
+            return Verdict()
         if not order.is_local:
             self._stop_work = lambda: pipeline.cancel(result)
         return pipeline.await_verdict(result)

@@ -43,9 +43,6 @@ def new_pipeline(options: PipelineOptions, runner: PipelineRunner | None) -> bea
 
 
 def await_verdict(result: PipelineResult) -> Verdict:
-    # That of a dry run on Dataflow.
-    if getattr(result, "has_job", True) is False:
-        return Verdict()
     result.wait_until_finish()
     if result.state != PipelineState.DONE:
         raise IdolError(f"the pipeline ended in the state {result.state}")

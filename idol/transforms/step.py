@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from typing import Any, ClassVar
 
 import apache_beam as beam
+from apache_beam.runners.portability.fn_api_runner.fn_runner import FnApiRunner
 
 from idol.runs.attempt import Attempt
 from idol.runs.failure import marking_errors
@@ -48,13 +49,23 @@ class RunStep(beam.PTransform):
         self._arguments = attempt, part, step
 
     def expand(self, ready: beam.PCollection) -> beam.PCollection:
+        # Both deal the tasks out in turn. A cluster would hash the keys of a grouping, which leaves
+        # a third of its workers idle; the local runner spends less on that than on a reshuffle.
+        is_local = isinstance(ready.pipeline.runner, FnApiRunner)
         return (
             ready
             | "Plan" >> beam.ParDo(_Plan(*self._arguments))
-            | "Spread" >> beam.GroupByKey()
+            | "Spread" >> (beam.GroupByKey() if is_local else _Reshuffle())
             | "Work" >> beam.ParDo(_Work(*self._arguments))
             | "Wait" >> beam.GroupByKey()
         )
+
+
+class _Reshuffle(beam.PTransform):
+    """Its output has the shape of a grouping's."""
+
+    def expand(self, numbered: beam.PCollection) -> beam.PCollection:
+        return numbered | beam.Reshuffle() | "Wrap" >> beam.MapTuple(lambda number, task: (number, [task]))
 
 
 class _StepFn(beam.DoFn):

@@ -85,6 +85,8 @@ def _settings(instance: Instance) -> dict[str, object]:
         "jobmanager.rpc.port": instance.port("rpc"),
         "taskmanager.numberOfTaskSlots": _SLOTS,
         "taskmanager.cpu.cores": _SLOTS,
+        # Beam keeps its Python workers from one step to the next only if Flink's own loader has its classes.
+        "classloader.resolve-order": "parent-first",
         "io.tmp.dirs": instance.data,
         "web.tmpdir": instance.data,
     }

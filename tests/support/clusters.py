@@ -1,0 +1,29 @@
+"""Arguments that put a run on the real servers of scripts/services."""
+
+import json
+import sys
+import uuid
+
+from tests.support.command import ROOT
+from tests.support.services import running
+
+
+def new_database():
+    return f"{running('mongodb')['url']}/test_{uuid.uuid4().hex}"
+
+
+def on_flink(folder):
+    """Beam's options for the test cluster, to follow those of configs/flink.toml."""
+    flink = running("flink")
+    worker = folder / "idol-worker"
+    worker.write_text(f'#!/bin/sh\nPYTHONPATH="{ROOT}" exec "{sys.executable}" -m idol.transforms.boot "$@"\n')
+    worker.chmod(0o755)
+    return (
+        f"--flink_master={flink['url']}",
+        f"--flink_job_server_jar={flink['job_server_jar']}",
+        "--job_server_jvm_properties=-XX:TieredStopAtLevel=1",
+        f"--environment_config={json.dumps({'command': str(worker)})}",
+        "--parallelism=2",
+        "--sdk_worker_parallelism=2",
+        "--environment_cache_millis=20000",
+    )
