@@ -15,7 +15,7 @@ from idol.launch.placement import place
 from idol.launch.process import DriverProcess
 from idol.launch.reach import check_reach
 from idol.launch.record import Recorder
-from idol.launch.supervise import Observer, PipelineCrash, Supervisor, check_verdict
+from idol.launch.supervise import Observer, Supervisor, attempt_once
 from idol.model.catalogue import Source
 from idol.runs import journal
 from idol.runs.attempt import Attempt
@@ -52,10 +52,8 @@ class Launch:
     def rehearse(self, driver: DriverProcess) -> None:
         """Have the runner build and check the job. The store is not opened."""
         job = new_job(uuid.uuid4().hex, self._command, self._configuration, None, self.placement.workers)
-        verdict = driver.carry_out(self._order(job, Reached.ANALYSED, driver), lambda: None)
-        check_verdict(verdict)
-        if verdict.worker_exit is not None:
-            raise PipelineCrash(driver.log())
+        if loss := attempt_once(driver, self._order(job, Reached.ANALYSED, driver), lambda: None)[1]:
+            raise IdolError(loss)
 
     def run(self, driver: DriverProcess) -> Outcome:
         run_id = uuid.uuid4().hex

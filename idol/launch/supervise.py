@@ -1,7 +1,8 @@
-"""See a job through: start its pipeline, and start it again whenever a local worker dies."""
+"""See a job through: start its pipeline, and start it again whenever it loses a worker."""
 
 import signal
 import time
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 from typing import Protocol
@@ -14,7 +15,7 @@ from idol.runs.journal import Progress, read_progress, report_seconds
 from idol.runs.order import Order, Verdict
 from idol.store.store import Store
 
-# Deaths in a row after which nothing had been gained.
+# Losses in a row after which nothing had been gained.
 _PATIENCE = 3
 
 
@@ -25,12 +26,26 @@ class Observer(Protocol):
 
 
 class PipelineCrash(Exception):
-    """A bug of ours, or a fault of the runner. The message is its traceback."""
+    """A bug of ours in the pipeline. The message is its traceback."""
 
 
-def check_verdict(verdict: Verdict) -> None:
+def attempt_once(driver: DriverProcess, order: Order, tick: Callable[[], None]) -> tuple[Verdict, str]:
+    """Also returns what was lost, if anything was: that is worth another attempt, and an error is not."""
+    with driver:
+        verdict = driver.carry_out(order, tick)
+        last_words = driver.log().strip().rpartition("\n")[2]
     if verdict.error:
         raise marked_error(verdict.error) or PipelineCrash(verdict.error)
+    if verdict.runner_fault:
+        return verdict, f"the runner failed: {verdict.runner_fault}"
+    if verdict.worker_exit is None:
+        return verdict, ""
+    who = "a worker" if order.is_local else "the process that follows the job"
+    if verdict.worker_exit == -signal.SIGKILL:
+        return verdict, f"{who} was killed, perhaps for lack of memory"
+    if verdict.worker_exit < 0:
+        return verdict, f"{who} died ({signal.strsignal(-verdict.worker_exit)})"
+    return verdict, f"{who} ended with status {verdict.worker_exit} ({last_words or 'without a word'})"
 
 
 class Supervisor:
@@ -43,22 +58,21 @@ class Supervisor:
         self.last_progress = Progress()
 
     def run(self, driver: DriverProcess) -> Verdict:
-        fruitless, reached = 0, None
+        fruitless, ground = 0, None
         while True:
-            with driver:
-                verdict = driver.carry_out(self._order, self._tick)
-                log = driver.log()
-            check_verdict(verdict)
-            if verdict.worker_exit is None:
+            verdict, loss = attempt_once(driver, self._order, self._tick)
+            if not loss:
                 return verdict
-            death = self._describe_death(verdict.worker_exit)
+            steps = self._progress().steps
+            # If only the follower is gone, its job may still be running on the cluster.
+            if not steps or not (self._order.is_local or verdict.runner_fault):
+                raise IdolError(loss)
             self._prepare_restart()
-            before, reached = reached, self._reached()
-            fruitless = fruitless + 1 if reached == before else 1
-            if fruitless >= _PATIENCE or not self._order.is_local:
-                last_words = f"; its last words: {log.strip().splitlines()[-1]}" if log.strip() else ""
-                raise IdolError(f"{death}{last_words}")
-            self._observer.notice(f"{death[0].upper()}{death[1:]}; starting that work again.")
+            before, ground = ground, self._ground_gained()
+            fruitless = fruitless + 1 if ground == before else 1
+            if fruitless >= _PATIENCE:
+                raise IdolError(f"in the step {steps[-1].step!r}, {loss}")
+            self._observer.notice(f"In the step {steps[-1].step!r}, {loss}; starting that work again.")
             self.restarts += 1
             driver = DriverProcess(verbose=self._order.verbose)
 
@@ -76,19 +90,12 @@ class Supervisor:
 
     def _prepare_restart(self) -> None:
         attempt = self._order.attempt
-        begun = list(dict.fromkeys(start.part for start in self._progress().steps))
+        begun = list(dict.fromkeys(start.part for start in self.last_progress.steps))
         attempt = replace(attempt, number=attempt.number + 1, finished=frozenset(begun[:-1]))
         self._order = replace(self._order, attempt=attempt)
 
-    def _reached(self) -> object:
+    def _ground_gained(self) -> object:
+        """Parts finished, distributions left to read, and steps towards an input that kills workers."""
         attempt = self._order.attempt
-        return attempt.finished, attempts.progress(self._store, attempt.job.id)
-
-    def _describe_death(self, code: int) -> str:
-        steps = self._progress().steps
-        who = "a worker" if self._order.is_local else "the process that follows the job"
-        when = f" in the step {steps[-1].step!r}" if steps else " at its start"
-        if code == -signal.SIGKILL:
-            return f"{who} was killed{when}, perhaps for lack of memory"
-        cause = signal.strsignal(-code) if code < 0 else f"exit status {code}"
-        return f"{who} died{when} ({cause})"
+        left = self.last_progress.counters.get("distributions_planned")
+        return attempt.finished, left, attempts.progress(self._store, attempt.job.id)

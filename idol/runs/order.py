@@ -19,6 +19,8 @@ class Order:
 class Verdict:
     # A traceback, if the pipeline failed.
     error: str = ""
+    # Why a cluster did not take the job or did not finish it, through no error in a step.
+    runner_fault: str = ""
     # The exit code of a local worker that died, or minus its signal.
     worker_exit: int | None = None
     beam_counters: dict[str, int] = field(default_factory=dict)

@@ -16,6 +16,7 @@ import traceback
 from collections.abc import Callable
 from typing import BinaryIO, NoReturn
 
+from idol.errors import IdolError
 from idol.runs.failure import marking_errors
 from idol.runs.order import Order, Verdict
 from idol.transforms.startup import import_beam
@@ -59,12 +60,20 @@ class Driver:
         threading.Thread(target=self._follow_launcher, daemon=True).start()
         root = pipeline.new_pipeline(options, runner)
         graph(root, order.attempt)
-        result = root.run()
-        if order.dry_run:
-            return Verdict()
-        if not order.is_local:
+        if order.is_local:
+            return pipeline.await_verdict(root.run())
+        try:
+            result = root.run()
+            if order.dry_run:
+                return Verdict()
             self._stop_work = lambda: pipeline.cancel(result)
-        return pipeline.await_verdict(result)
+            return pipeline.await_verdict(result)
+        except IdolError:
+            raise
+        except Exception as error:
+            if fault := pipeline.runner_fault(error):
+                return Verdict(runner_fault=fault)
+            raise
 
     def _follow_as_worker(self) -> None:
         def follow() -> None:

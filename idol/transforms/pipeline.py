@@ -14,7 +14,10 @@ from apache_beam.runners.runner import PipelineResult, PipelineRunner, PipelineS
 from idol.config.spelling import nearest
 from idol.errors import ConfigError, IdolError
 from idol.runs.attempt import Attempt
+from idol.runs.failure import marked_error
 from idol.runs.order import Order, Verdict
+
+_GIST = 600
 
 Graph = Callable[[beam.Pipeline, Attempt], object]
 
@@ -40,6 +43,14 @@ def new_pipeline(options: PipelineOptions, runner: PipelineRunner | None) -> bea
         return beam.Pipeline(runner, options)
     except (ValueError, ImportError) as error:
         raise ConfigError(f"Beam: {' '.join(str(error).split())}") from error
+
+
+def runner_fault(error: Exception) -> str:
+    """The gist of a cluster's complaint; empty if it only passes on an error that a step raised."""
+    text = str(error).strip()
+    if "Traceback (most recent call last)" in text or marked_error(text):
+        return ""
+    return " ".join(text.rpartition("failed in state ")[2].split())[:_GIST] or type(error).__name__
 
 
 def await_verdict(result: PipelineResult) -> Verdict:

@@ -78,11 +78,11 @@ def test_a_dead_worker_restarts_only_the_part_that_it_was_in(supervise, store):
     supervise("dies_once", watcher)
     assert {key: note["times"] for key, note in store[NOTES].items()} == {"early/0": 1, "late/0": 1}
     assert len(watcher.notices) == 1
-    assert "killed in the step 'die'" in watcher.notices[0]
+    assert "In the step 'die', a worker was killed" in watcher.notices[0]
 
 
 def test_workers_that_keep_dying_end_the_run(supervise):
-    with pytest.raises(IdolError, match=r"a worker died in the step 'die' \(Segmentation fault\)"):
+    with pytest.raises(IdolError, match=r"in the step 'die', a worker died \(Segmentation fault\)"):
         supervise("always_dies")
 
 
