@@ -30,6 +30,7 @@ class Options(TypedDict, total=False):
 
     out: Location
     store: Location
+    blobs: Location
     workers: int
     workers_see: Reach
     as_of: datetime | str

@@ -39,7 +39,8 @@ def run(arguments: argparse.Namespace) -> int:
 
 
 def _lines(store: Store) -> Iterator[str]:
-    yield f"Store of format {store[FORMAT].get('version')}"
+    blobs = f", with its blobs in {store.blobs_location}" if store.blobs_location else ""
+    yield f"Store of format {store[FORMAT].get('version')}{blobs}"
     request = last_request(store)
     if request is None:
         yield "Nothing has been harvested into it."

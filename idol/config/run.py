@@ -18,6 +18,12 @@ class RunSettings:
         flag="--store",
         unit="path",
     )
+    blobs: str = setting(
+        "",
+        "folder, s3:// or gs:// URL for the fingerprints and filters of a new store; in the store if empty",
+        flag="--blobs",
+        unit="path",
+    )
     workers: int = setting(0, "worker processes; 0 is one for each core", flag="--workers", minimum=0)
     as_of: datetime | None = setting(
         None, "the time that the outputs speak of, in ISO 8601; now if unset", flag="--as-of"

@@ -9,7 +9,7 @@ from idol.errors import ConfigError, IdolError
 from idol.launch.commands import Command
 from idol.launch.configuration import Configuration
 from idol.launch.job import new_job, request_of
-from idol.launch.locations import existing_store_location, out_location, store_location
+from idol.launch.locations import out_location, store_location
 from idol.launch.outcome import Outcome
 from idol.launch.placement import place
 from idol.launch.process import DriverProcess
@@ -25,6 +25,7 @@ from idol.runs.journal import Reached, Request
 from idol.runs.order import Order
 from idol.steps import Job
 from idol.store.connect import open_store
+from idol.store.locations import use_beam_options
 from idol.store.store import Store
 
 
@@ -46,8 +47,9 @@ class Launch:
         self._graph = graph
         self.placement = place(run)
         self._out = out_location(run) if command.publishes else ""
-        self._store = store_location(run) if command.harvests else existing_store_location(run)
-        self._check_reach(configuration.sources if command.harvests else ())
+        self._store = store_location(run)
+        self._run = run
+        self._check_reach(run.blobs, configuration.sources if command.harvests else ())
 
     def rehearse(self, driver: DriverProcess) -> None:
         """Have the runner build and check the job. The store is not opened."""
@@ -59,12 +61,12 @@ class Launch:
         run_id = uuid.uuid4().hex
         with (
             machine_faults(),
-            open_store(self._store) as store,
+            self._open_store() as store,
             claiming(store, run_id, self._observer.notice),
         ):
             earlier = None if self._command.harvests else self._earlier_request(store)
             job = new_job(run_id, self._command, self._configuration, earlier, self.placement.workers)
-            self._check_reach(job.sources if self._command.analyses else ())
+            self._check_reach(store.blobs_location, job.sources if self._command.analyses else ())
             reached = self._begin(store, job, earlier)
             supervisor = Supervisor(store, self._order(job, reached, driver), self._observer)
             with Recorder(store, job, self._command, self.placement, supervisor) as recorder:
@@ -72,8 +74,12 @@ class Launch:
                 journal.record_request(store, request_of(job, reached))
                 return recorder.conclude()
 
-    def _check_reach(self, sources: Iterable[Source]) -> None:
-        check_reach(self.placement.reach, store=self._store, out=self._out, sources=sources)
+    def _open_store(self) -> Store:
+        use_beam_options(self._run.beam)
+        return open_store(self._store, blobs=self._run.blobs, create=self._command.harvests)
+
+    def _check_reach(self, blobs: str, sources: Iterable[Source]) -> None:
+        check_reach(self.placement.reach, store=self._store, blobs=blobs, out=self._out, sources=sources)
 
     def _earlier_request(self, store: Store) -> Request:
         earlier = journal.last_request(store)

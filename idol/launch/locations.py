@@ -22,12 +22,5 @@ def store_location(run: RunSettings) -> str:
     return str(Path(out_location(run), "store"))
 
 
-def existing_store_location(run: RunSettings) -> str:
-    location = store_location(run)
-    if "://" not in location and not Path(location).is_dir():
-        raise ConfigError(f"there is no store at {location}: give the --out or --store of an earlier run")
-    return location
-
-
 def _absolute(location: str) -> str:
     return location if "://" in location else str(Path(location).absolute())

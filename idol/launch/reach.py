@@ -12,20 +12,21 @@ _SHARE = "if every worker mounts it at the same path, add --workers-see files"
 _HERE = "if the workers run on this machine, add --workers-see machine"
 
 
-def check_reach(reach: Reach, *, store: str, out: str, sources: Iterable[Source]) -> None:
-    """`out` is empty for a command that writes no outputs."""
-    if reach != "machine" and (fault := next(_faults(reach, store, out, sources), None)):
+def check_reach(reach: Reach, *, store: str, blobs: str, out: str, sources: Iterable[Source]) -> None:
+    """`blobs` is empty if they lie in the store, and `out` if the command writes no outputs."""
+    if reach != "machine" and (fault := next(_faults(reach, store, blobs, out, sources), None)):
         raise ConfigError(f"the cluster's workers cannot reach {fault}")
 
 
-def _faults(reach: Reach, store: str, out: str, sources: Iterable[Source]) -> Iterator[str]:
+def _faults(reach: Reach, store: str, blobs: str, out: str, sources: Iterable[Source]) -> Iterator[str]:
     if _is_path(store):
         # A shared folder will not do either: SQLite's locks do not hold across machines.
         yield f"the store {store}: give --store a mongodb:// URL; {_HERE}"
     if _names_this_machine(store):
         yield f"a store on localhost: give --store the name by which they know its server; {_HERE}"
-    if out and _is_path(out) and reach == "network":
-        yield f"the output folder {out}: give --out an s3:// or gs:// URL; {_SHARE}"
+    for flag, folder in (("--blobs", blobs), ("--out", out)):
+        if folder and _is_path(folder) and reach == "network":
+            yield f"the folder {folder}: give {flag} an s3:// or gs:// URL; {_SHARE}"
     for source in sources:
         if _is_path(source.location) and reach == "network":
             yield f"the source {source.location}: serve it over HTTP; {_SHARE}"

@@ -36,6 +36,8 @@ class Recorder:
 
     def __enter__(self) -> "Recorder":
         forget_progress(self._store)
+        # An output folder that cannot be written should show now, and not after days of work.
+        self._write_run_json(self._run, Progress())
         record_run(self._store, self._run)
         return self
 

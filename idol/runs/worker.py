@@ -14,6 +14,7 @@ from idol.runs.claim import BEAT_SECONDS, holds_claim
 from idol.runs.journal import record_counters, report_seconds
 from idol.steps import Context
 from idol.store.connect import open_store
+from idol.store.locations import use_beam_options
 
 
 class Worker:
@@ -21,7 +22,8 @@ class Worker:
 
     def __init__(self, attempt: Attempt) -> None:
         self.attempt = attempt
-        self.store = open_store(attempt.job.store)
+        use_beam_options(attempt.job.settings.run.beam)
+        self.store = open_store(attempt.job.store, create=False)
         self._name = uuid.uuid4().hex
         self._lock = threading.Lock()
         self._reporting = threading.Lock()

@@ -2,21 +2,18 @@
 
 import json
 import sys
-import uuid
 
 from tests.support.command import ROOT
 from tests.support.services import running
-
-
-def new_database():
-    return f"{running('mongodb')['url']}/test_{uuid.uuid4().hex}"
 
 
 def on_flink(folder):
     """Beam's options for the test cluster, to follow those of configs/flink.toml."""
     flink = running("flink")
     worker = folder / "idol-worker"
-    worker.write_text(f'#!/bin/sh\nPYTHONPATH="{ROOT}" exec "{sys.executable}" -m idol.transforms.boot "$@"\n')
+    worker.write_text(
+        f'#!/bin/sh\nPYTHONPATH="{ROOT}" exec "{sys.executable}" -m idol.transforms.boot "$@"\n'
+    )
     worker.chmod(0o755)
     return (
         f"--flink_master={flink['url']}",

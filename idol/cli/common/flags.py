@@ -7,13 +7,14 @@ from datetime import datetime
 from idol.config.schema import Setting, all_settings, find_setting, with_values
 from idol.config.settings import Settings
 from idol.errors import ConfigError
-from idol.launch.locations import existing_store_location
+from idol.launch.locations import store_location
 from idol.store.connect import open_store
 from idol.store.store import Store
 
 _METAVARS: dict[object, str] = {
     "run.out": "DIR",
     "run.store": "URL",
+    "run.blobs": "URL",
     "bytes": "SIZE",
     "seconds": "SECONDS",
     "path": "PATH",
@@ -60,7 +61,7 @@ def settings_from(arguments: argparse.Namespace) -> Settings:
 
 def open_existing_store(arguments: argparse.Namespace) -> Store:
     """The store that --store or --out names. Unlike `open_store`, this makes none."""
-    return open_store(existing_store_location(settings_from(arguments).run))
+    return open_store(store_location(settings_from(arguments).run), create=False)
 
 
 def _add_flag(parser: argparse._ActionsContainer, setting: Setting, flag: str) -> None:

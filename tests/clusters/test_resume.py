@@ -1,0 +1,191 @@
+"""Whatever breaks a run, the same command then gives the bytes of an unbroken one."""
+
+import os
+import random
+import resource
+import shutil
+import signal
+import threading
+import time
+from contextlib import suppress
+
+import pytest
+
+from idol.errors import IdolError
+from idol.runs.journal import RUNS, read_progress
+from idol.store.connect import open_store
+from services.instance import Instance
+from services.service import find_service
+from tests.support.command import AS_OF, finish, idol, outputs_of, start_idol, start_python, write_files
+from tests.support.outputs import Outputs
+from tests.support.processes import descendants, is_alive, wait_for
+from tests.support.services import running
+from tests.support.web import WebServer
+
+# For a longer campaign: IDOL_KILL_SEEDS=100 scripts/test -k seeded_kills
+SEEDS = range(int(os.environ.get("IDOL_KILL_SEEDS", "4")))
+KILLS = 3
+
+
+class Scene:
+    """A store after a first run, files that have changed since, and what the next run must give."""
+
+    def __init__(self, folder):
+        self.data = write_files(folder / "data", count=12, triples=20_000)
+        self.before = folder / "before"
+        idol("run", self.data, "--out", self.before, "--as-of", "2025-12-01")
+        (self.data / "000.nt").unlink()
+        for number in range(1, 9):
+            with (self.data / f"{number:03}.nt").open("a") as file:
+                file.write(f'<http://example.org/new> <http://example.org/p> "{number % 3}" .\n')
+        self.after = shutil.copytree(self.before, folder / "after")
+        idol(*self.command(self.after))
+        self.fresh = folder / "fresh"
+        idol(*self.command(self.fresh))
+        with open_store(str(self.fresh / "store")) as store:
+            self.steps = len(read_progress(store, next(store[RUNS].values()).id).steps)
+
+    def command(self, out):
+        return "run", self.data, "--out", out, "--as-of", AS_OF, "--workers", 2
+
+
+@pytest.fixture(scope="module")
+def scene(tmp_path_factory):
+    return Scene(tmp_path_factory.mktemp("scene"))
+
+
+def wait_for_step(process, location, reached):
+    """Until the run of `process` has begun steps for which `reached` holds, or has ended."""
+    began = time.time()
+
+    def is_there():
+        with suppress(IdolError), open_store(str(location), create=False) as store:
+            runs = [run for run in store[RUNS].values() if run.started.timestamp() > began]
+            return bool(runs) and reached(read_progress(store, runs[-1].id).steps)
+
+    wait_for(lambda: process.poll() is not None or is_there())
+
+
+def strike(process, how):
+    """True if that ended the run early."""
+    family = descendants(process.pid)
+    victims = {"launcher": [process.pid], "all": [process.pid, *family], "worker": family[-1:]}
+    if how == "interrupt":
+        process.send_signal(signal.SIGINT)
+    for victim in victims.get(how, []):
+        with suppress(ProcessLookupError):
+            os.kill(victim, signal.SIGKILL)
+    _, stderr = process.communicate(timeout=300)
+    wait_for(lambda: not any(map(is_alive, family)), seconds=30)
+    expected = {"interrupt": {130, -signal.SIGINT}, "worker": set()}.get(how, {-signal.SIGKILL})
+    assert process.returncode in {0, *expected}, stderr
+    return process.returncode != 0
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_seeded_kills(seed, scene, tmp_path):
+    chance, out = random.Random(seed), tmp_path / "out"
+    is_second_run = seed % 2
+    if is_second_run:
+        shutil.copytree(scene.before, out)
+    for how in [
+        *chance.sample(["launcher", "all", "interrupt"], KILLS - 1),
+        chance.choice(["worker", "all"]),
+    ]:
+        step, delay = chance.randint(1, scene.steps - 3), chance.uniform(0, 0.03)
+        process = start_idol(*scene.command(out), env={"TMPDIR": str(tmp_path)})
+        wait_for_step(process, out / "store", lambda steps, step=step: len(steps) >= step)
+        time.sleep(delay)
+        if not strike(process, how):
+            break
+    else:
+        idol(*scene.command(out))
+    assert outputs_of(out) == outputs_of(scene.after if is_second_run else scene.fresh)
+
+
+@pytest.mark.parametrize("limit", [100_000, 400_000])
+def test_a_disk_that_takes_no_more(limit, scene, tmp_path):
+    out = shutil.copytree(scene.before, tmp_path / "out")
+    stopped = idol(
+        *scene.command(out),
+        status=1,
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (limit, limit)),
+    )
+    assert stopped.stderr.splitlines()[-1].startswith("idol: ")
+    assert outputs_of(out) == outputs_of(scene.before)
+    idol(*scene.command(out))
+    assert outputs_of(out) == outputs_of(scene.after)
+
+
+@pytest.fixture
+def own_mongodb(tmp_path):
+    running("mongodb")
+    server = Instance(find_service("mongodb"), tmp_path / "mongodb")
+    yield server
+    server.stop()
+
+
+def test_mongodb_restarts(scene, own_mongodb, tmp_path):
+    """First for longer than the run waits, and then briefly."""
+    store, out = own_mongodb.start()["url"] + "/idol", tmp_path / "out"
+
+    def kill_server_in(part, url):
+        process = start_idol(*scene.command(out), "--store", url)
+        wait_for_step(process, store, lambda steps: any(start.part == part for start in steps))
+        own_mongodb.kill()
+        return process
+
+    stopped = finish(kill_server_in("read", f"{store}?serverSelectionTimeoutMS=1000"), status=1)
+    assert "127.0.0.1" in stopped.stderr.splitlines()[-1]
+    own_mongodb.start()
+    process = kill_server_in("overlap", store)
+    own_mongodb.start()
+    finish(process)
+    assert outputs_of(out) == outputs_of(scene.fresh)
+
+
+POISONED = """
+import os, signal, sys
+from idol.cli.common.program import launch
+from idol.launch.commands import RUN
+
+def build(pipeline, attempt):
+    from idol.transforms.stages import run_graph
+    return run_graph(pipeline, attempt)
+
+if __name__ == "__main__":
+    sys.exit(launch(RUN, build))
+else:
+    from idol.scan.scan import Scan
+    feed = Scan.feed
+    Scan.feed = lambda scan, data, *rest, **more: (
+        os.kill(os.getpid(), signal.SIGKILL) if b"poison" in bytes(data) else feed(scan, data, *rest, **more)
+    )
+"""
+
+
+def test_an_input_that_keeps_killing_workers_fails_alone(tmp_path):
+    data = write_files(tmp_path / "data", count=4)
+    (data / "001.nt").write_text('<http://example.org/a> <http://example.org/p> "poison" .\n')
+    (tmp_path / "poisoned.py").write_text(POISONED)
+    run = finish(start_python(tmp_path / "poisoned.py", data, "--out", tmp_path / "out"))
+    rows = Outputs(tmp_path / "out").rows("distributions.csv")
+    assert [row["status"] for row in rows] == ["ok", "failed", "ok", "ok"]
+    assert "killing" in rows[1]["reason"]
+    assert "starting that work again" in run.stderr
+
+
+def test_a_store_serves_one_run_and_shows_what_became_of_it(tmp_path):
+    asked = threading.Event()
+    with WebServer() as web:
+        url = web.route("/slow.nt", lambda call: (asked.set(), call.pause(120)))
+        first = start_idol("run", url, "--out", tmp_path, env={"TMPDIR": str(tmp_path)})
+        try:
+            assert asked.wait(120)
+            assert "another run is using this store" in idol("run", url, "--out", tmp_path, status=1).stderr
+            assert "running in the step 'read" in idol("status", "--out", tmp_path).stdout
+        finally:
+            strike(first, "launcher")
+    assert not list(tmp_path.glob("idol-*"))
+    assert "killed in the step 'read" in idol("status", "--out", tmp_path).stdout
+    assert "did not finish" in idol("publish", "--out", tmp_path, status=1).stderr

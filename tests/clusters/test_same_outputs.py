@@ -1,0 +1,62 @@
+"""The corpus gives the same bytes on every runner and store."""
+
+import json
+
+import pytest
+
+from idol.publish.folder import open_folder
+from idol.store.connect import open_store
+from tests.support.clusters import on_flink
+from tests.support.command import AS_OF, ROOT, idol, outputs_of
+from tests.support.stores import mongodb_url, s3_url
+
+
+@pytest.fixture(scope="module")
+def corpus(shared_data):
+    return shared_data / "corpus" / "clean", "--as-of", AS_OF
+
+
+@pytest.fixture(scope="module")
+def on_sqlite(corpus, tmp_path_factory):
+    out = tmp_path_factory.mktemp("sqlite")
+    idol("run", *corpus, "--out", out)
+    outputs = outputs_of(out)
+    assert json.loads(outputs["summary.json"])["distinct_ground_triples"] == 2_268_911
+    return outputs
+
+
+def differences(found, expected):
+    return sorted(name for name in found.keys() | expected.keys() if found.get(name) != expected.get(name))
+
+
+def test_mongodb(corpus, tmp_path, request):
+    with mongodb_url() as store:
+        idol("run", *corpus, "--out", tmp_path, "--store", store, "--workers", 3)
+        assert "420 (420 ok)" in idol("status", "--store", store).stdout
+    assert not (tmp_path / "store").exists()
+    assert differences(outputs_of(tmp_path), request.getfixturevalue("on_sqlite")) == []
+
+
+@pytest.mark.timeout(900)
+def test_flink_with_mongodb(corpus, tmp_path, request):
+    out, beam = tmp_path / "out", on_flink(tmp_path)
+    with mongodb_url() as store:
+        places = "--out", out, "--store", store, "--workers-see", "machine"
+        idol("run", ROOT / "configs/flink.toml", *corpus, *places, "--", *beam)
+    record = json.loads((out / "run.json").read_text())
+    assert (record["runner"], record["restarts"], record["counters"]["distributions"]) == (
+        "FlinkRunner",
+        0,
+        420,
+    )
+    assert differences(outputs_of(out), request.getfixturevalue("on_sqlite")) == []
+
+
+def test_blobs_and_outputs_on_s3(corpus, tmp_path, monkeypatch, request):
+    bucket, store = s3_url(monkeypatch), tmp_path / "store"
+    idol("run", *corpus, "--store", store, "--blobs", f"{bucket}/blobs", "--out", f"{bucket}/out")
+    with open_store(str(store)) as opened:
+        assert len(list(opened.blobs.names("scans"))) == 420
+    assert not (store / "blobs").exists()
+    expected, out = request.getfixturevalue("on_sqlite"), open_folder(f"{bucket}/out")
+    assert differences({name: out.read(name) for name in expected}, expected) == []
