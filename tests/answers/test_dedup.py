@@ -48,7 +48,8 @@ def test_each_triple_is_written_once_however_it_is_spelled(harvest, dedup, tmp_p
         {
             "a.nt": lines(range(100)) * 2,
             "b.nq": lines(range(50, 150)).replace(" .\n", " <a:graph> .\r\n"),
-            "c.ttl": '@prefix : <http://example.org/> .\n:1 :p "1"^^<http://www.w3.org/2001/XMLSchema#string>, "1"@EN .',
+            "c.ttl": """@prefix : <http://example.org/> .
+                :1 :p "1"^^<http://www.w3.org/2001/XMLSchema#string>, "1"@EN .""",
         }
     )
     result, written = dedup()
