@@ -7,35 +7,53 @@ from idol.errors import ConfigError, IdolError, StoreError
 
 __version__ = "0.1.0"
 __all__ = [
+    "Comparison",
     "ConfigError",
+    "Cover",
+    "Deduplication",
     "Forecast",
     "IdolError",
+    "IndexFile",
+    "Lookup",
     "Result",
     "RunFailed",
     "StoreError",
     "analyse",
+    "compare",
+    "cover",
+    "dedup",
+    "export_index",
     "forecast",
     "harvest",
+    "lookup",
     "read_histories",
     "republish",
     "run",
 ]
 
 if TYPE_CHECKING:
-    from idol.api import Result, RunFailed, analyse, harvest, republish, run
+    from idol.answers.api import compare, cover, export_index, lookup
+    from idol.answers.results import Comparison, Cover, Deduplication, IndexFile, Lookup
+    from idol.api import Result, RunFailed, analyse, dedup, harvest, republish, run
     from idol.freshness.estimators import forecast
     from idol.freshness.forecasts import Forecast
     from idol.freshness.history_file import read_histories
 else:
-    # The names that are not in idol.api.
     _HOMES = {
-        "Forecast": "idol.freshness.forecasts",
-        "forecast": "idol.freshness.estimators",
-        "read_histories": "idol.freshness.history_file",
+        "idol.answers.api": ("compare", "cover", "export_index", "lookup"),
+        "idol.answers.results": ("Comparison", "Cover", "Deduplication", "IndexFile", "Lookup"),
+        "idol.api": ("Result", "RunFailed", "analyse", "dedup", "harvest", "republish", "run"),
+        "idol.freshness.estimators": ("forecast",),
+        "idol.freshness.forecasts": ("Forecast",),
+        "idol.freshness.history_file": ("read_histories",),
     }
 
     def __getattr__(name):
         """Each is imported on first use, so that no module of the package pays for the others."""
-        if name not in __all__:
-            raise AttributeError(f"module 'idol' has no attribute {name!r}")
-        return getattr(import_module(_HOMES.get(name, "idol.api")), name)
+        for home, names in _HOMES.items():
+            if name in names:
+                return getattr(import_module(home), name)
+        raise AttributeError(f"module 'idol' has no attribute {name!r}")
+
+    def __dir__():
+        return [*__all__, "__version__"]

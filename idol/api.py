@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any, TypedDict, Unpack
 
+from idol.answers.results import Deduplication
 from idol.config.run import Reach
 from idol.config.schema import find_setting
 from idol.errors import ConfigError, IdolError
@@ -81,6 +82,31 @@ def analyse(*configurations: Location, **options: Unpack[Options]) -> None:
 def republish(*configurations: Location, **options: Unpack[Options]) -> Result:
     """Write the outputs from the store without downloading anything, as `idol publish` does."""
     return _result(_launch(commands.PUBLISH, configurations, options))
+
+
+def dedup(
+    *locations: Location,
+    sources: Sequence[str] = (),
+    cover: float | None = None,
+    to: Location = "",
+    quads: bool = False,
+    gzip: bool = False,
+    shards: int = 1,
+    **options: Unpack[Options],
+) -> Deduplication:
+    """Read the chosen distributions again, all if none is, and write each distinct triple once.
+
+    One that has changed or cannot be read is no error here: see the result's `as_scanned`.
+    """
+    from idol.answers.dedup.choice import Choice
+    from idol.answers.dedup.order import DedupOrder
+    from idol.launch.dedup import launch_dedup
+
+    names = [sources] if isinstance(sources, str) else sources
+    choice = Choice(locations=[os.fspath(each) for each in locations], sources=names, cover=cover)
+    order = DedupOrder(folder=os.fspath(to), quads=quads, gzip=gzip, shards=shards)
+    with DriverProcess() as driver:
+        return launch_dedup(choice, order, dict(_values(options)), _Logger(), driver)
 
 
 class _Logger:

@@ -12,7 +12,9 @@ from idol.answers.index import Index, StoreIndex
 from idol.answers.index_file import open_index_file, write_index
 from idol.answers.lookup import look_up, parse_query
 from idol.answers.results import Comparison, Cost, Cover, IndexFile, Lookup
+from idol.config.run import RunSettings
 from idol.errors import ConfigError
+from idol.launch.locations import store_location
 from idol.runs.failure import machine_faults
 from idol.store.connect import open_store
 from idol.store.store import Store
@@ -47,7 +49,7 @@ def compare(
 
 def export_index(file: Location, *, out: Location = "out", store: Location = "") -> IndexFile:
     """Write the filters to one file, which `lookup` and `compare` take as their `index`."""
-    with existing_store(out, store) as opened:
+    with _existing_store(out, store) as opened:
         return write_index(opened, Path(file))
 
 
@@ -57,15 +59,12 @@ def cover(
     """A small set of distributions that holds this share of all distinct ground triples."""
     from idol.answers.cover import find_cover
 
-    with machine_faults(), existing_store(out, store) as opened:
+    with machine_faults(), _existing_store(out, store) as opened:
         return find_cover(opened, share, minimise)
 
 
-def existing_store(out: Location, store: Location) -> Store:
-    location = os.fspath(store) or str(Path(out, "store"))
-    if "://" not in location and not Path(location).is_dir():
-        raise ConfigError(f"there is no store at {location}: give the --out or --store of an earlier run")
-    return open_store(location)
+def _existing_store(out: Location, store: Location) -> Store:
+    return open_store(store_location(RunSettings(out=os.fspath(out), store=os.fspath(store))), create=False)
 
 
 @contextmanager
@@ -76,5 +75,5 @@ def _open_index(out: Location, store: Location, index: Location) -> Iterator[Ind
         with open_index_file(Path(index)) as exported:
             yield exported
     else:
-        with existing_store(out, store) as opened:
+        with _existing_store(out, store) as opened:
             yield StoreIndex(opened)

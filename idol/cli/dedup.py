@@ -41,7 +41,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("--gzip", action="store_true", help="compress the files")
     add("--shards", type=int, default=1, metavar="N", help="write at least this many files")
     add_answer_flags(parser)
-    add_setting_flags(parser, "run.workers", "scan.memory")
+    add_setting_flags(parser, "run.workers", "run.workers_see", "scan.memory")
     add_set_flag(parser)
     add("-q", "--quiet", action="store_true", help="print no progress and no summary")
     add("-v", "--verbose", action="store_true", help="print Beam's log")
@@ -51,25 +51,18 @@ def run(arguments: argparse.Namespace) -> int:
     signal.signal(signal.SIGTERM, lambda number, _frame: sys.exit(128 + number))
     with DriverProcess(verbose=arguments.verbose) as driver:
         # Imported only now, while the driver imports Beam on another core.
+        from idol.answers.dedup.choice import Choice
         from idol.answers.dedup.order import DedupOrder
         from idol.cli.common.progress import ProgressDisplay
-        from idol.launch.configuration import Configuration
-        from idol.launch.dedup import DedupLaunch
+        from idol.launch.dedup import launch_dedup
 
+        choice = Choice(locations=arguments.locations, sources=arguments.source, cover=arguments.cover)
+        order = DedupOrder(
+            folder=arguments.to, quads=arguments.quads, gzip=arguments.gzip, shards=arguments.shards
+        )
+        values = flag_values(arguments) | {"run.beam": tuple(arguments.beam)}
         with ProgressDisplay(quiet=arguments.quiet) as display:
-            written = DedupLaunch(
-                configuration=Configuration(
-                    values=flag_values(arguments) | {"run.beam": tuple(arguments.beam)}
-                ),
-                observer=display,
-                locations=arguments.locations,
-                sources=arguments.source,
-                cover=arguments.cover,
-                order=DedupOrder(
-                    folder=arguments.to, quads=arguments.quads, gzip=arguments.gzip, shards=arguments.shards
-                ),
-                verbose=arguments.verbose,
-            ).run(driver)
+            written = launch_dedup(choice, order, values, display, driver)
     if arguments.json or not arguments.quiet:
         print_answer(
             arguments, written, _lines(written, arguments.to or f"{settings_from(arguments).run.out}/dedup")

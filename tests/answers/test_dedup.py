@@ -8,7 +8,7 @@ import pyoxigraph
 import pytest
 
 from idol.answers.dedup import reread, shards
-from idol.answers.dedup.choice import choose, place_order
+from idol.answers.dedup.choice import Choice, choose, place_order
 from idol.answers.dedup.order import ONLY, RESULTS, DedupOrder
 from idol.answers.dedup.steps import READ_STEPS, WRITE_STEPS
 from idol.errors import ConfigError, IdolError
@@ -25,7 +25,8 @@ def dedup(store, tmp_path):
 
     def run(*locations, sources=(), cover=None, workers=2, steps=READ_STEPS + WRITE_STEPS, **order):
         folder = tmp_path / "dedup"
-        place_order(store, DedupOrder(folder=str(folder), **order), choose(store, locations, sources, cover))
+        chosen = choose(store, Choice(locations=locations, sources=sources, cover=cover))
+        place_order(store, DedupOrder(folder=str(folder), **order), chosen)
         run_here(context_over(store, workers=workers, network={"retries": 0}), steps)
         result = store[RESULTS].get(ONLY)
         assert {path.name for path in folder.iterdir()} == {

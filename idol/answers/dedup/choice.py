@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 
 from idol.answers.dedup.order import ONLY, ORDERS, ORIGINS, DedupOrder, Origin, clear_work
@@ -13,17 +14,26 @@ from idol.overlap.roster import Roster
 from idol.store.store import Store
 
 
-def choose(store: Store, locations: Sequence[str], sources: Sequence[str], cover: float | None) -> list[int]:
+@dataclass(frozen=True, kw_only=True, slots=True)
+class Choice:
+    # URLs or paths of distributions, or of folders of them.
+    locations: Sequence[str] = ()
+    sources: Sequence[str] = ()
+    # The share that a cover must hold.
+    cover: float | None = None
+
+
+def choose(store: Store, choice: Choice) -> list[int]:
     """Numbers in the roster, in the order in which they were named; all if nothing was."""
     roster = analysed_roster(store)
-    if not (locations or sources or cover is not None):
+    if not (choice.locations or choice.sources or choice.cover is not None):
         return list(range(len(roster.keys)))
-    chosen = [*_at_locations(roster, locations), *_of_sources(roster, sources)]
-    if cover is not None:
+    chosen = [*_at_locations(roster, choice.locations), *_of_sources(roster, choice.sources)]
+    if choice.cover is not None:
         from idol.answers.cover import find_cover
 
         numbers = {key: number for number, key in enumerate(roster.keys)}
-        picks = find_cover(store, cover, "distributions").picks
+        picks = find_cover(store, choice.cover, "distributions").picks
         chosen += [numbers[distribution_key(pick.url, pick.graph)] for pick in picks]
     return list(dict.fromkeys(chosen))
 
