@@ -69,7 +69,11 @@ class Dossier:
     def _problems(self) -> Iterator[str]:
         reading = self._reading
         if reading.errors or reading.repairs:
-            cut = "; the first of each follow" if reading.errors + reading.repairs > len(reading.problems) else ""
+            cut = (
+                "; the first of each follow"
+                if reading.errors + reading.repairs > len(reading.problems)
+                else ""
+            )
             yield f"  {plural(reading.errors, 'error')} and {plural(reading.repairs, 'repair')}{cut}"
         for problem in reading.problems:
             place = ", ".join(filter(None, (problem.member, f"line {problem.line}" if problem.line else "")))
@@ -98,7 +102,9 @@ class Dossier:
             size = listing.declared_bytes and byte_size(listing.declared_bytes)
             triples = listing.declared_triples and plural(listing.declared_triples, "triple")
             modified = listing.modified and f"modified {_spelled(listing.modified)}"
-            claims = [str(it) for it in (listing.title, listing.declared_format, size, triples, modified) if it]
+            claims = [
+                str(it) for it in (listing.title, listing.declared_format, size, triples, modified) if it
+            ]
             if claims and listing.registered:
                 yield f"  as: {', '.join(claims)}"
 
@@ -162,7 +168,9 @@ class Dossier:
             return
         looks = self._store[OBSERVATIONS].values(KeyRange.children_of(self._key))
         value, rate = freshness.value, freshness.changes_per_day
-        verdict = "unknown" if value is None else f"{value:.2f} ({'stale' if value < _STALE_BELOW else 'fresh'})"
+        verdict = (
+            "unknown" if value is None else f"{value:.2f} ({'stale' if value < _STALE_BELOW else 'fresh'})"
+        )
         yield from _fields(
             freshness=verdict,
             basis=freshness.basis,
