@@ -92,7 +92,7 @@ def test_sparqles_credits_each_graph_to_the_endpoints_datasets(store, web):
 
 @pytest.mark.parametrize("server", ["oxigraph", "virtuoso"])
 def test_a_real_endpoint_lists_a_new_graph_and_none_of_its_own(store, server):
-    graph = f"urn:harvest:{uuid.uuid4()}"
+    graph = f"urn:test:harvest:{uuid.uuid4()}"
     catalogue = harvest(store, "sparql:" + put_graph(server, graph, ntriples(3)))
     assert graph in graphs(catalogue) and catalogue.reason == ""
     assert not any("openlinksw" in name for name in graphs(catalogue))

@@ -1,5 +1,7 @@
 """Against real Oxigraph, and real Virtuoso with ResultSetMaxRows=100."""
 
+import re
+
 import pytest
 from pyoxigraph import RdfFormat, parse
 
@@ -56,4 +58,5 @@ def test_more_graphs_than_a_reply_holds_are_listed_without_the_servers_own(serve
     [url] = {put_graph(server, name, ntriples(1)) for name in names}
     found = list(Endpoint(client, url, trusted=True).graphs())
     assert names <= set(found)
-    assert [name for name in found if not name.startswith(("urn:test:", "http://example."))] == []
+    # The server is shared, so it may hold graphs of other tests.
+    assert [name for name in found if re.search(r"openlinksw|w3\.org|localuriqaserver|/DAV", name)] == []
