@@ -4,23 +4,19 @@ A block is given out only once its checksum is right, so a corrupt one adds no f
 """
 
 import bz2
+import threading
 from collections.abc import Iterator
 
 from idol.errors import IdolError
+from idol.read._bzip2 import BLOCK_MARK, END_MARK, Decoder, find_marks
 from idol.read.errors import Broken
 from idol.read.source import BLOCK, Source
 from idol.scan.threads import Threads
 
-_BLOCK_MARK, _END_MARK = 0x314159265359, 0x177245385090
 _MARK_BITS, _CRC_BITS = 48, 32
 # A block holds under a million symbols of at most 20 bits.
 _LONGEST_BLOCK = 3 * BLOCK
-# A mark may begin at any bit. These are the five bytes that it then fills, after its first.
-_NEEDLES = [
-    ((mark << 8 - shift).to_bytes(7)[1:6], shift, mark)
-    for mark in (_BLOCK_MARK, _END_MARK)
-    for shift in range(8)
-]
+_of_this_thread = threading.local()
 
 
 def bunzip2(source: Source, threads: int) -> Iterator[bytes]:
@@ -49,12 +45,13 @@ def _blocks(source: Source) -> Iterator[tuple[bytes, int, int]]:
     while chunk := source.at_least(BLOCK // 4):
         searched = len(data)
         data += chunk
-        for place, found in _marks(data, searched):
-            if mark == _BLOCK_MARK:
+        # A mark counts once the checksum after it is there too.
+        for place, found in find_marks(data, searched - _CRC_BITS // 8, len(data) - _CRC_BITS // 8):
+            if mark == BLOCK_MARK:
                 crc = _bits(data, start + _MARK_BITS, _CRC_BITS)
                 combined = (combined << 1 & 0xFFFFFFFF | combined >> 31) ^ crc
                 yield data, start, place
-            if found == _END_MARK:
+            if found == END_MARK:
                 if combined != _bits(data, place + _MARK_BITS, _CRC_BITS):
                     raise Broken("the bzip2 data is corrupt: the checksum of a stream is wrong")
                 combined = 0
@@ -63,21 +60,8 @@ def _blocks(source: Source) -> Iterator[tuple[bytes, int, int]]:
         if len(data) > _LONGEST_BLOCK:
             raise Broken("the bzip2 data is corrupt: a block has no end")
     source.check()
-    if mark != _END_MARK or data[(start + _MARK_BITS + _CRC_BITS + 7) // 8 :].strip(b"\0\r\n"):
+    if mark != END_MARK or data[(start + _MARK_BITS + _CRC_BITS + 7) // 8 :].strip(b"\0\r\n"):
         raise Broken("the bzip2 data is cut short")
-
-
-def _marks(data: bytes, searched: int) -> list[tuple[int, int]]:
-    """Those that, with the checksum after them, end beyond the `searched` bytes."""
-    marks = []
-    for needle, shift, mark in _NEEDLES:
-        at = max(searched - 11, 0)
-        while (at := data.find(needle, at + 1)) >= 0:
-            place = 8 * (at - 1) + shift
-            is_new = 8 * searched < place + _MARK_BITS + _CRC_BITS <= 8 * len(data)
-            if is_new and _bits(data, place, _MARK_BITS) == mark:
-                marks.append((place, mark))
-    return sorted(marks)
 
 
 def _bits(data: bytes, start: int, count: int) -> int:
@@ -86,9 +70,16 @@ def _bits(data: bytes, start: int, count: int) -> int:
 
 
 def _decoded(block: tuple[bytes, int, int]) -> bytes:
-    """As a stream of its own, whose checksum is then the block's."""
     data, start, stop = block
-    ending = _END_MARK << _CRC_BITS | _bits(data, start + _MARK_BITS, _CRC_BITS)
+    if not hasattr(_of_this_thread, "decoder"):
+        _of_this_thread.decoder = Decoder()
+    text = _of_this_thread.decoder.decode(data, min(start + _MARK_BITS, stop), stop)
+    return text or _decoded_by_libbz2(data, start, stop)
+
+
+def _decoded_by_libbz2(data: bytes, start: int, stop: int) -> bytes:
+    """It also knows the randomised blocks of old compressors. The block becomes a stream of its own."""
+    ending = END_MARK << _CRC_BITS | _bits(data, start + _MARK_BITS, _CRC_BITS)
     size = stop - start + _MARK_BITS + _CRC_BITS
     stream = (_bits(data, start, stop - start) << _MARK_BITS + _CRC_BITS | ending) << -size % 8
     try:

@@ -1,0 +1,344 @@
+"""Finds and decodes the blocks of bzip2, without the GIL.
+
+libbz2 spends most of its time waiting for memory, as it undoes the Burrows-Wheeler transform by
+following one chain of indexes. Here the chain is cut into segments, and several are followed at once.
+"""
+
+cimport cython
+from cpython.bytes cimport PyBytes_AS_STRING, PyBytes_FromStringAndSize
+from libc.stdint cimport uint8_t, uint16_t, uint32_t, uint64_t
+from libc.string cimport memcpy, memmove, memset
+
+import numpy as np
+
+cdef enum:
+    MOST_BYTES = 900_000
+    MOST_CODES = 6
+    MOST_SELECTORS = 1 << 15
+    MOST_SYMBOLS = 258
+    SYMBOLS_PER_SELECTOR = 50
+    LONGEST_WORD = 20
+    LOOKUP_BITS = 10
+    LANES = 12
+    # One row in 2 ** SEGMENT_BITS begins a segment.
+    SEGMENT_BITS = 9
+    SEGMENT_MASK = (1 << SEGMENT_BITS) - 1
+
+BLOCK_MARK, END_MARK = 0x314159265359, 0x177245385090
+cdef uint64_t _BLOCK_MARK = BLOCK_MARK, _END_MARK = END_MARK
+
+cdef struct Bits:
+    const uint8_t* data
+    Py_ssize_t at, stop
+
+# A canonical Huffman code.
+cdef struct Code:
+    # By the next bits: symbol << 5 | length, or 0 if the word is longer.
+    uint16_t lookup[1 << LOOKUP_BITS]
+    # By length: the word after the last, and what turns a word into an index of `symbols`.
+    int limit[LONGEST_WORD + 1]
+    int shift[LONGEST_WORD + 1]
+    uint16_t symbols[MOST_SYMBOLS]
+
+cdef struct Segment:
+    uint8_t* start
+    uint8_t* end
+    uint32_t following
+
+cdef uint32_t CRC_TABLES[8][256]
+
+
+def find_marks(const uint8_t[::1] data, Py_ssize_t start, Py_ssize_t stop):
+    """(bit, mark) for each mark that ends in the bytes from `start` to `stop`. It may begin at any bit."""
+    cdef uint64_t window = 0, candidate
+    cdef Py_ssize_t i, shift
+    marks = []
+    with nogil:
+        for i in range(max(start - 7, 0), min(stop, data.shape[0])):
+            window = window << 8 | data[i]
+            for shift in range(8):
+                candidate = window << 16 - shift >> 16
+                if (candidate == _BLOCK_MARK or candidate == _END_MARK) and i >= start and 8 * i - shift >= 40:
+                    with gil:
+                        marks.append((8 * i - shift - 40, candidate))
+    return marks
+
+
+@cython.final
+cdef class Decoder:
+    """For one thread, which keeps it from block to block for the sake of its tables."""
+
+    cdef Bits bits
+    cdef Code codes[MOST_CODES]
+    cdef uint8_t selectors[MOST_SELECTORS]
+    cdef uint8_t recent[256]
+    cdef int selector_count, alphabet, run_count
+    cdef uint32_t size
+    # The last column of the sorted rotations, each run as length << 8 | byte.
+    cdef uint32_t[::1] runs
+    # For each rotation: the row of the next << 8 | its own first byte.
+    cdef uint32_t[::1] rows
+    cdef Segment segments[(MOST_BYTES >> SEGMENT_BITS) + 1]
+    cdef uint8_t[:, ::1] lanes
+    cdef uint8_t[::1] text
+
+    def __init__(self):
+        # Only the pages that are written take memory.
+        self.runs = np.empty(MOST_BYTES + 1, np.uint32)
+        self.rows = np.empty(MOST_BYTES, np.uint32)
+        self.lanes = np.empty((LANES, MOST_BYTES), np.uint8)
+        self.text = np.empty(MOST_BYTES, np.uint8)
+
+    def decode(self, const uint8_t[::1] data, Py_ssize_t start, Py_ssize_t stop):
+        """The block from the bit after its mark up to the next mark; None if it is corrupt or randomised."""
+        if not 0 <= start <= stop <= 8 * data.shape[0] - 64:
+            raise IndexError("the block and eight more bytes are not within the data")
+        self.bits = Bits(&data[0], start, stop)
+        cdef uint32_t checksum = take(&self.bits, 32), randomised = take(&self.bits, 1), origin = take(&self.bits, 24)
+        cdef Py_ssize_t size
+        cdef bint sound
+        with nogil:
+            sound = not randomised and self.read_codes() and self.read_runs() and origin < self.size
+            if sound:
+                self.link_rows()
+                self.follow_segments(origin & SEGMENT_MASK)
+                self.join_segments(origin >> SEGMENT_BITS)
+                size = expand_repeats(&self.text[0], self.size, NULL)
+        if not sound:
+            return None
+        cdef bytes block = PyBytes_FromStringAndSize(NULL, size)
+        cdef uint8_t* target = <uint8_t*>PyBytes_AS_STRING(block)
+        with nogil:
+            expand_repeats(&self.text[0], self.size, target)
+            sound = crc(target, size) == checksum
+        return block if sound else None
+
+    cdef bint read_codes(self) noexcept nogil:
+        cdef Bits* bits = &self.bits
+        cdef uint32_t sixteens = take(bits, 16)
+        cdef int i, rank, used = 0
+        for i in range(256):
+            if sixteens >> 15 - i // 16 & 1 and take(bits, 1):
+                self.recent[used] = i
+                used += 1
+        self.alphabet = used + 2
+        cdef int code_count = take(bits, 3)
+        self.selector_count = take(bits, 15)
+        if not used or not 2 <= code_count <= MOST_CODES:
+            return False
+        cdef uint8_t[MOST_CODES] order = [0, 1, 2, 3, 4, 5]
+        for i in range(self.selector_count):
+            rank = 0
+            while take(bits, 1):
+                rank += 1
+                if rank == code_count:
+                    return False
+            self.selectors[i] = move_to_front(order, rank)
+        for i in range(code_count):
+            if not read_code(bits, &self.codes[i], self.alphabet):
+                return False
+        return True
+
+    cdef bint read_runs(self) noexcept nogil:
+        cdef Bits bits = self.bits
+        cdef uint32_t* run = &self.runs[0]
+        cdef uint32_t size = 0, weight = 1
+        cdef int selector, symbol, _, last = self.alphabet - 1
+        cdef const Code* code
+        run[0] = self.recent[0]
+        for selector in range(self.selector_count):
+            code = &self.codes[self.selectors[selector]]
+            for _ in range(SYMBOLS_PER_SELECTOR):
+                symbol = take_symbol(&bits, code)
+                if symbol == last:
+                    self.size, self.run_count = size, run + 1 - &self.runs[0]
+                    return bits.at == bits.stop
+                size += weight << symbol if 0 <= symbol < 2 else 1
+                if symbol < 0 or size > MOST_BYTES:
+                    return False
+                if symbol < 2:
+                    # A digit, 1 or 2, of how often the byte repeats.
+                    run[0] += weight << symbol + 8
+                    weight *= 2
+                else:
+                    run += 1
+                    run[0], weight = 1 << 8 | move_to_front(self.recent, symbol - 1), 1
+        return False
+
+    cdef void link_rows(self) noexcept nogil:
+        cdef const uint32_t* runs = &self.runs[0]
+        cdef uint32_t[257] starts
+        cdef uint32_t row = 0, byte, length
+        cdef uint32_t* target
+        cdef Py_ssize_t i, k
+        memset(starts, 0, sizeof(starts))
+        for i in range(self.run_count):
+            starts[(runs[i] & 255) + 1] += runs[i] >> 8
+        for i in range(256):
+            starts[i + 1] += starts[i]
+        for i in range(self.run_count):
+            byte, length = runs[i] & 255, runs[i] >> 8
+            target = &self.rows[0] + starts[byte]
+            for k in range(length):
+                target[k] = row + <uint32_t>k << 8 | byte
+            starts[byte] += length
+            row += length
+
+    cdef void follow_segments(self, uint32_t residue) noexcept nogil:
+        """The rows are a permutation, so every segment ends, and no row is met twice."""
+        cdef const uint32_t* rows = &self.rows[0]
+        cdef uint32_t[LANES] row
+        cdef (uint8_t*)[LANES] cursor
+        cdef (Segment*)[LANES] segment
+        cdef uint32_t entry, waiting = residue
+        cdef int lane, busy = 0
+        while busy < LANES and waiting < self.size:
+            row[busy], cursor[busy] = waiting, &self.lanes[busy, 0]
+            segment[busy] = self.begin_segment(waiting, cursor[busy])
+            waiting += 1 << SEGMENT_BITS
+            busy += 1
+        while busy:
+            lane = busy
+            while lane:
+                lane -= 1
+                entry = rows[row[lane]]
+                cursor[lane][0] = <uint8_t>entry
+                cursor[lane] += 1
+                row[lane] = entry >> 8
+                if entry >> 8 & SEGMENT_MASK != residue:
+                    continue
+                segment[lane].end, segment[lane].following = cursor[lane], row[lane] >> SEGMENT_BITS
+                if waiting < self.size:
+                    row[lane], segment[lane] = waiting, self.begin_segment(waiting, cursor[lane])
+                    waiting += 1 << SEGMENT_BITS
+                else:
+                    busy -= 1
+                    row[lane], cursor[lane], segment[lane] = row[busy], cursor[busy], segment[busy]
+
+    cdef inline Segment* begin_segment(self, uint32_t row, uint8_t* start) noexcept nogil:
+        self.segments[row >> SEGMENT_BITS].start = start
+        return &self.segments[row >> SEGMENT_BITS]
+
+    cdef void join_segments(self, uint32_t first) noexcept nogil:
+        """A text that repeats itself has a short chain, which is then followed round and round."""
+        cdef const Segment* segment = &self.segments[first]
+        cdef Py_ssize_t length, done = 0
+        while done < self.size:
+            length = min(segment.end - segment.start, self.size - done)
+            memcpy(&self.text[done], segment.start, length)
+            done += length
+            segment = &self.segments[segment.following]
+
+
+cdef inline uint64_t peek(const Bits* bits) noexcept nogil:
+    """At least 56 bits, at the top. Past the stop they mean nothing, but are safe to read."""
+    cdef Py_ssize_t at = min(bits.at, bits.stop)
+    cdef const uint8_t* p = bits.data + (at >> 3)
+    return (<uint64_t>big_endian(p) << 32 | big_endian(p + 4)) << (at & 7)
+
+
+cdef inline uint32_t big_endian(const uint8_t* p) noexcept nogil:
+    return <uint32_t>p[0] << 24 | <uint32_t>p[1] << 16 | <uint32_t>p[2] << 8 | p[3]
+
+
+cdef inline uint32_t take(Bits* bits, int count) noexcept nogil:
+    cdef uint32_t value = peek(bits) >> 64 - count
+    bits.at += count
+    return value
+
+
+cdef inline uint8_t move_to_front(uint8_t* order, int rank) noexcept nogil:
+    cdef uint8_t value = order[rank]
+    memmove(order + 1, order, rank)
+    order[0] = value
+    return value
+
+
+cdef bint read_code(Bits* bits, Code* code, int alphabet) noexcept nogil:
+    cdef uint8_t[MOST_SYMBOLS] lengths
+    cdef int symbol, spare, i, length = take(bits, 5), word = 0, count = 0
+    for symbol in range(alphabet):
+        while 1 <= length <= LONGEST_WORD and take(bits, 1):
+            length += -1 if take(bits, 1) else 1
+        if not 1 <= length <= LONGEST_WORD:
+            return False
+        lengths[symbol] = length
+    memset(code.lookup, 0, sizeof(code.lookup))
+    for length in range(1, LONGEST_WORD + 1):
+        word *= 2
+        code.shift[length], spare = count - word, LOOKUP_BITS - length
+        for symbol in range(alphabet):
+            # A code with more words than there can be is wrong only if it is used, and the checksum tells.
+            if lengths[symbol] == length and word < 1 << length:
+                if spare >= 0:
+                    for i in range(word << spare, word + 1 << spare):
+                        code.lookup[i] = symbol << 5 | length
+                code.symbols[count] = symbol
+                word += 1
+                count += 1
+        code.limit[length] = word
+    return True
+
+
+cdef inline int take_symbol(Bits* bits, const Code* code) noexcept nogil:
+    """-1 if the bits are no word."""
+    cdef uint64_t ahead = peek(bits)
+    cdef int length, word, entry = code.lookup[ahead >> 64 - LOOKUP_BITS]
+    if entry:
+        bits.at += entry & 31
+        return entry >> 5
+    for length in range(LOOKUP_BITS + 1, LONGEST_WORD + 1):
+        word = ahead >> 64 - length
+        if word < code.limit[length]:
+            bits.at += length
+            return code.symbols[word + code.shift[length]]
+    return -1
+
+
+cdef Py_ssize_t expand_repeats(const uint8_t* text, Py_ssize_t size, uint8_t* target) noexcept nogil:
+    """Four equal bytes are followed by the number of further ones. Without a target it only measures."""
+    cdef Py_ssize_t at = 0, copied = 0, written = 0
+    while at + 4 < size:
+        if text[at + 2] != text[at + 3]:
+            at += 3
+        elif text[at] != text[at + 3] or text[at + 1] != text[at + 3]:
+            at += 1
+        else:
+            at += 4
+            if target:
+                memcpy(target + written, text + copied, at - copied)
+                memset(target + written + at - copied, text[at - 1], text[at])
+            written += at - copied + text[at]
+            at = copied = at + 1
+    if target:
+        memcpy(target + written, text + copied, size - copied)
+    return written + size - copied
+
+
+cdef uint32_t crc(const uint8_t* p, Py_ssize_t size) noexcept nogil:
+    """Eight bytes a step. zlib's takes the bits of a byte in the other order."""
+    cdef const uint8_t* end = p + size
+    cdef uint32_t value = 0xFFFFFFFFU, head
+    cdef int i
+    while end - p >= 8:
+        head, value = value ^ big_endian(p), 0
+        for i in range(4):
+            value ^= CRC_TABLES[4 + i][head >> 8 * i & 255] ^ CRC_TABLES[i][p[7 - i]]
+        p += 8
+    for i in range(end - p):
+        value = value << 8 ^ CRC_TABLES[0][value >> 24 ^ p[i]]
+    return ~value
+
+
+cdef void fill_crc_tables() noexcept:
+    cdef uint32_t byte, value
+    cdef int table, _
+    for byte in range(256):
+        value = byte << 24
+        for table in range(8):
+            for _ in range(8):
+                value = value << 1 ^ (0x04C11DB7 if value >> 31 else 0)
+            CRC_TABLES[table][byte] = value
+
+
+fill_crc_tables()

@@ -1,0 +1,131 @@
+"""Each target makes one case from its random numbers, and raises if the product and its oracle differ."""
+
+import bz2
+import re
+import tempfile
+from contextlib import suppress
+from functools import cache
+from itertools import pairwise
+from pathlib import Path
+
+import numpy as np
+
+from idol.answers.dedup import _records
+from idol.read._bzip2 import Decoder, find_marks
+from idol.read._plain import plain_lines
+from idol.scan.canonical import InvalidStatement, canonical_line
+from idol.scan.filters import Filter, fill_slices, plan_slices
+from idol.store.files import FileBlobs
+from tests.fuzz.inputs import damaged, document, exactly
+from tests.scan import oracle
+from tests.scan.test_scan import assert_matches_oracle
+from tests.support.reading import Trickle, read
+from tests.support.serialisations import CONTAINERS, SYNTAXES, TRIPLES
+
+
+def scanner(rng):
+    """Rejected lines, counts, partitions and stored rows, wherever blocks are cut."""
+    documents = [document(rng, rng.choice([3, 30, 300])) for _ in range(rng.randint(1, 2))]
+    blocks = []
+    for number, data in enumerate(documents):
+        lines = data.splitlines(keepends=True)
+        cuts = sorted(rng.choices(range(len(lines) + 1), k=rng.choice([0, 3, len(lines)])))
+        blocks += [(exactly(b"".join(lines[a:b])), number) for a, b in pairwise([0, *cuts, len(lines)])]
+    options = rng.choice([{}, {}, {"threads": 3}, {"memory": 20_000}, {"memory": 60_000, "threads": 2}])
+    with tempfile.TemporaryDirectory() as folder:
+        assert_matches_oracle(FileBlobs(Path(folder)), blocks, oracle.Graph.of(*documents), **options)
+
+
+def canonical(rng):
+    lenient = rng.random() < 0.5
+    for line in document(rng, 50).splitlines():
+        expected = found = InvalidStatement
+        with suppress(oracle.Invalid):
+            triple = oracle.parse_line(line, lenient)
+            expected = triple and f"{oracle.spell(triple)} .\n".encode()
+        with suppress(InvalidStatement):
+            found = canonical_line(line, lenient=lenient)
+        assert found == expected, (line, found, expected)
+
+
+def records(rng):
+    """De-duplication keeps each wanted triple once, with its first origin."""
+    documents = [document(rng, 10) for _ in range(3)]
+    wanted = bytes(rng.random() < 0.8 for _ in documents)
+    held, expected = bytearray(), {}
+    for origin, data in enumerate(documents):
+        held += _records.Recorder(origin, lambda _, label: b"_:" + label).records(exactly(data), 0, False)
+        for line in data.splitlines() if wanted[origin] else ():
+            with suppress(oracle.Invalid):
+                if triple := oracle.parse_line(line):
+                    expected.setdefault(oracle.spell(triple).encode(), (origin, not oracle.blanks(triple)))
+    kept = _records.distinct(_records.by_bin(held)[0], wanted)
+    assert _records.as_lines(kept, [b" 0\n", b" 1\n", b" 2\n"]) == (
+        b"".join(b"%s %d\n" % (text, origin) for text, (origin, _) in sorted(expected.items())),
+        len(expected),
+        sum(ground for _, ground in expected.values()),
+    ), documents
+
+
+def plain(rng):
+    data = document(rng, 10)
+    start = rng.choice([0, rng.randint(0, len(data))])
+    end = rng.choice([len(data), rng.randint(start, len(data))])
+    lines = re.compile(rb"(?:[<_][^\n]*\.\r?\n)*").match(data, start, end)
+    assert plain_lines(data, start, end) == (lines.end(), lines[0].count(b"\n")), (data, start, end)
+
+
+def filters(rng):
+    """A filter holds its keys, and answers for others as the library's does."""
+    numbers = np.random.default_rng(rng.randrange(2**32))
+    keys = np.unique(numbers.integers(2**64, size=int(2 ** rng.uniform(0, 17)), dtype=np.uint64))
+    slices = plan_slices(np.zeros(1, np.uint64), np.array([len(keys)]))
+    bits = fill_slices(slices, keys)
+    bloom = Filter(slices, lambda start, stop: bits[start:stop].copy())
+    assert bloom.may_hold(keys).all()
+    others, library = keys[:50] + np.uint64(1), bloom.library_filter(0)
+    assert bloom.may_hold(others).tolist() == [
+        key.to_bytes(8, "little") in library for key in others.tolist()
+    ]
+
+
+def bzip2(rng):
+    """A block gives its text. A damaged one gives that or nothing."""
+    alphabet = rng.randbytes(rng.choice([1, 2, 20, 999]))
+    runs = (
+        rng.choice([1, 1, 1, 3, 4, 5, rng.randrange(1, 600)]) for _ in range(int(2 ** rng.uniform(0, 11)))
+    )
+    text = b"".join(bytes([rng.choice(alphabet)]) * length for length in runs) * rng.choice([1, 1, 2, 7])
+    text = rng.choice([text, document(rng, 100) + b"\n"])[:700_000]
+    packed = bz2.compress(text)
+    (start, _), (stop, _) = find_marks(exactly(packed), 0, len(packed))
+    assert _decoder().decode(exactly(packed), start + 48, stop) == text
+    for _ in range(20):
+        spoiled = bytearray(packed)
+        # Half of the damage is to the tables, which come first.
+        spoiled[rng.randrange(min(len(packed), rng.choice([100, len(packed)])))] ^= 1 << rng.randrange(8)
+        cut = rng.choice([stop, rng.randint(start + 48, stop)])
+        assert _decoder().decode(exactly(spoiled[: (cut + 71) // 8]), start + 48, cut) in (None, text)
+
+
+def reader(rng):
+    """Damage in any syntax or container raises nothing, and what is not `ok` has a reason."""
+    body = _graph_as(rng.choice(list(SYNTAXES)))
+    pack = rng.choice([bytes, rng.choice(list(CONTAINERS.values()))])
+    body = rng.choice([damaged(rng, body), damaged(rng, pack(body))])
+    strict = rng.random() < 0.2
+    outcome = read(Trickle(body, size=rng.choice([7, 2**20])), strict=strict).outcome
+    assert (outcome.status == "ok") != bool(outcome.reason), body
+    assert not (strict and outcome.repairs), body
+
+
+_decoder = cache(Decoder)
+
+
+@cache
+def _graph_as(syntax):
+    return SYNTAXES[syntax](TRIPLES)
+
+
+# Of the time.
+SHARES = {scanner: 10, canonical: 3, records: 2, bzip2: 2, reader: 2, filters: 0.5, plain: 0.5}
