@@ -28,6 +28,8 @@ from idol.store.connect import open_store
 from idol.store.locations import use_beam_options
 from idol.store.store import Store
 
+_PUBLISHING_MODULES = ("idol.publish.join", "idol.publish.part", "idol.publish.walk")
+
 
 class Launch:
     """A call that has been checked as far as it can be without the store."""
@@ -105,6 +107,7 @@ class Launch:
             attempt=Attempt(job=job),
             graph=self._graph or f"idol.transforms.stages:{graph}_graph",
             is_local=self.placement.is_local,
+            preload=_PUBLISHING_MODULES if self._command.publishes else (),
             dry_run=self.placement.dry_run,
             verbose=driver.verbose,
         )

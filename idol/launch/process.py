@@ -29,8 +29,10 @@ _LOG_TAIL = 4000
 class DriverProcess:
     """It starts to import Beam at once, so make it early."""
 
-    def __init__(self, *, verbose: bool = False) -> None:
+    def __init__(self, *, verbose: bool = False, is_local: bool = True) -> None:
+        """For a local run it trims Beam; a cluster's job is submitted by Beam as it comes."""
         self.verbose = verbose
+        self.is_local = is_local
         # All its temporary files go here, so that none outlasts a worker that is killed.
         try:
             self._scratch = tempfile.mkdtemp(prefix="idol-")
@@ -47,6 +49,7 @@ class DriverProcess:
             str(their_orders),
             str(their_verdicts),
             self._scratch,
+            "local" if is_local else "cluster",
         )
         with self._log.open("wb") as log:
             self._process = subprocess.Popen(

@@ -31,6 +31,9 @@ class PipelineCrash(Exception):
 
 def attempt_once(driver: DriverProcess, order: Order, tick: Callable[[], None]) -> tuple[Verdict, str]:
     """Also returns what was lost, if anything was: that is worth another attempt, and an error is not."""
+    if driver.is_local != order.is_local:
+        driver.close()
+        driver = DriverProcess(verbose=order.verbose, is_local=order.is_local)
     with driver:
         verdict = driver.carry_out(order, tick)
         last_words = driver.log().strip().rpartition("\n")[2]
@@ -74,7 +77,7 @@ class Supervisor:
                 raise IdolError(f"in the step {steps[-1].step!r}, {loss}")
             self._observer.notice(f"In the step {steps[-1].step!r}, {loss}; starting that work again.")
             self.restarts += 1
-            driver = DriverProcess(verbose=self._order.verbose)
+            driver = DriverProcess(verbose=self._order.verbose, is_local=self._order.is_local)
 
     def _progress(self) -> Progress:
         self.last_progress = read_progress(self._store, self._order.attempt.job.id)

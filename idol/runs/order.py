@@ -11,6 +11,8 @@ class Order:
     # "MODULE:FUNCTION" or "FILE.py:FUNCTION", which is called with a pipeline and the attempt.
     graph: str
     is_local: bool = True
+    # Modules that the steps import late. Local workers load them while they wait for the graph.
+    preload: tuple[str, ...] = ()
     dry_run: bool = False
     verbose: bool = False
 

@@ -14,6 +14,7 @@ import sys
 import threading
 import traceback
 from collections.abc import Callable
+from importlib import import_module
 from typing import BinaryIO, NoReturn
 
 from idol.errors import IdolError
@@ -23,7 +24,8 @@ from idol.transforms.startup import import_beam
 
 
 class Driver:
-    def __init__(self, orders: BinaryIO, verdicts: BinaryIO, scratch: str) -> None:
+    def __init__(self, orders: BinaryIO, verdicts: BinaryIO, scratch: str, is_local: bool) -> None:
+        self._is_local = is_local
         self._scratch = scratch
         self._orders = orders
         self._verdicts = verdicts
@@ -41,7 +43,8 @@ class Driver:
     def _drive(self) -> Verdict:
         # The launcher is still reading the configuration, so the time of these imports is not lost.
         gc.disable()
-        import_beam()
+        if self._is_local:
+            import_beam()
         from idol.transforms import local, pipeline
 
         order: Order = pickle.load(self._orders)
@@ -53,7 +56,9 @@ class Driver:
         options = pipeline.options_of(order)
         runner = None
         if order.is_local:
-            workers = local.LocalWorkers(order.attempt.job.workers, options, self._follow_as_worker)
+            workers = local.LocalWorkers(
+                order.attempt.job.workers, options, lambda: self._begin_worker(order)
+            )
             self._stop_work = workers.kill
             workers.watch(self._end)
             runner = workers.runner()
@@ -75,13 +80,18 @@ class Driver:
                 return Verdict(runner_fault=fault)
             raise
 
-    def _follow_as_worker(self) -> None:
+    def _begin_worker(self, order: Order) -> None:
         def follow() -> None:
             self._await_launcher_end()
             os._exit(1)
 
         self._verdicts.close()
         threading.Thread(target=follow, daemon=True).start()
+        gc.disable()
+        for module in order.preload:
+            import_module(module)
+        gc.freeze()
+        gc.enable()
 
     def _follow_launcher(self) -> None:
         self._await_launcher_end()
@@ -109,5 +119,5 @@ class Driver:
             os._exit(0)
 
 
-def main(orders: str, verdicts: str, scratch: str) -> NoReturn:
-    Driver(os.fdopen(int(orders), "rb"), os.fdopen(int(verdicts), "wb"), scratch).run()
+def main(orders: str, verdicts: str, scratch: str, place: str) -> NoReturn:
+    Driver(os.fdopen(int(orders), "rb"), os.fdopen(int(verdicts), "wb"), scratch, place == "local").run()

@@ -1,8 +1,10 @@
 """Steps as transforms."""
 
+import pickle
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from functools import lru_cache
 from typing import Any, ClassVar
 
 import apache_beam as beam
@@ -46,7 +48,8 @@ class RunStep(beam.PTransform):
 
     def __init__(self, attempt: Attempt, part: str, step: Step[Any]) -> None:
         super().__init__(step.name)
-        self._arguments = attempt, part, step
+        # Beam pickles and unpickles a DoFn several times, and the settings would be most of that work.
+        self._arguments = pickle.dumps(attempt), part, step
 
     def expand(self, ready: beam.PCollection) -> beam.PCollection:
         # Both deal the tasks out in turn. A cluster would hash the keys of a grouping, which leaves
@@ -68,11 +71,21 @@ class _Reshuffle(beam.PTransform):
         return numbered | beam.Reshuffle() | "Wrap" >> beam.MapTuple(lambda number, task: (number, [task]))
 
 
+@lru_cache(maxsize=8)
+def _unpack(packed: bytes) -> Attempt:
+    attempt: Attempt = pickle.loads(packed)
+    return attempt
+
+
 class _StepFn(beam.DoFn):
-    def __init__(self, attempt: Attempt, part: str, step: Step[Any]) -> None:
-        self._attempt = attempt
+    def __init__(self, packed: bytes, part: str, step: Step[Any]) -> None:
+        self._packed = packed
         self._part = part
         self._step = step
+
+    @property
+    def _attempt(self) -> Attempt:
+        return _unpack(self._packed)
 
     @contextmanager
     def _context(self) -> Iterator[Context]:
