@@ -162,7 +162,9 @@ class Agent:
             addresses = resolve(host)
         except FetchError:
             return
-        self._policy.permitted(host, addresses)
+        # It may pick any of them.
+        for address in addresses:
+            self._policy.permitted(host, [address])
 
     def _host(self, url: str) -> Host:
         site = site_of(url)

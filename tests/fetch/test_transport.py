@@ -69,6 +69,13 @@ def test_a_proxy_is_no_way_round_the_policy(web, other, get):
     assert not other.log
 
 
+def test_a_proxy_is_not_left_to_choose_among_allowed_and_other_addresses(other, get, monkeypatch):
+    monkeypatch.setattr("idol.fetch.agent.resolve", lambda host: ["127.0.0.1", "127.0.0.2"])
+    with pytest.raises(Refused):
+        get("http://mixed.test/a", trusted=False, proxy=other.base, allow=("127.0.0.1",))
+    assert not other.log
+
+
 def test_the_environment_names_a_proxy_its_password_and_its_exceptions(web, other, get, monkeypatch):
     url = web.put("/a", b"direct")
     other.put("/a", b"by proxy")
