@@ -52,7 +52,10 @@ _COMPRESSIONS = {
     "tar": r"tar",
 }
 # Labels that are true of some RDF files too, so that a suffix such as .rdf knows better.
-_VAGUE = ("json", "xml", "text", "api", "")
+_MAY_BE_RDF = ("json", "xml", "text")
+_VAGUE = (*_MAY_BE_RDF, "api", "")
+# With a query it may send anything.
+_SCRIPT = re.compile(r"\.(php|aspx?|jsp)$", re.IGNORECASE)
 _ROLES = {"example": "a sample, not a dump", "meta": "a description of the dataset, not its data"}
 
 
@@ -101,6 +104,8 @@ def of_url(url: str) -> Format:
     parts = urlsplit(url)
     if re.search(r"/sparql(\.\w+)?/?$", parts.path, re.IGNORECASE) and "query=" not in parts.query:
         return Format(SPARQL)
+    if parts.query and _SCRIPT.search(parts.path):
+        return Format()
     return split_suffixes(parts.path)[1]
 
 
@@ -122,13 +127,15 @@ def _of_suffix(suffix: str) -> Format:
 
 
 def choose(declared: Format, suffixed: Format) -> Format:
-    """The label is believed, unless it is vague and the URL says more."""
-    url_knows_better = (
-        not declared.name
-        or (declared.name in _VAGUE and is_rdf(suffixed.name))
-        or (declared.name == SOME_RDF and is_rdf(suffixed.name))
-    )
-    name = suffixed.name if url_knows_better else declared.name
+    """The label is believed, unless the URL says more. Without a name, the first bytes will decide."""
+    name = declared.name
+    if not name:
+        name = "" if suffixed.name in _MAY_BE_RDF else suffixed.name
+    elif is_rdf(suffixed.name) and (name in _VAGUE or name == SOME_RDF):
+        name = suffixed.name
+    elif is_rdf(suffixed.name) and not is_rdf(name):
+        # A registry that labels by Content-Type calls a dump HTML if its server was down that day.
+        name = SPARQL if suffixed.name == SPARQL else ""
     return Format(name, suffixed.compression or declared.compression)
 
 

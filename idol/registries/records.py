@@ -79,7 +79,7 @@ def make_listing(
     format = formats.choose(declared, formats.of_url(address))
     if format.name == formats.SPARQL and "query=" in address:
         format = formats.Format(formats.SOME_RDF)
-    if format.name != declared.name and not (label and formats.is_rdf(declared.name)):
+    if format.name not in ("", declared.name) and not (label and formats.is_rdf(declared.name)):
         fields.origins["format"] = Origin.PATTERN
     access, name = Access.FILE, ""
     if format.name == formats.SPARQL:

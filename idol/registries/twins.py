@@ -21,6 +21,8 @@ _SYNTAX_COST = {
 _OTHER_SYNTAX_COST = 20.0
 _COMPRESSION_COST = {"zstd": 0.3, "gzip": 0.4, "zip": 0.6, "xz": 1.0, "7z": 2.0, "bzip2": 6.0}
 _DOWNLOAD_COST = 7.0
+# A graph's name on each line is more to fetch and unpack; DBpedia's gives the line's provenance.
+_QUAD_LENGTH = 1.5
 
 
 def stem(url: str) -> str:
@@ -44,4 +46,5 @@ def twin_groups(listings: Iterable[Listing], *, pair: bool = True) -> list[list[
 
 def _cost(listing: Listing) -> tuple[float, str]:
     syntax = _SYNTAX_COST.get(listing.format, _OTHER_SYNTAX_COST)
-    return syntax + _COMPRESSION_COST.get(listing.compression, _DOWNLOAD_COST), listing.url
+    length = _QUAD_LENGTH if listing.format == "n-quads" else 1
+    return syntax + length * _COMPRESSION_COST.get(listing.compression, _DOWNLOAD_COST), listing.url

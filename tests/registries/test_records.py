@@ -43,7 +43,9 @@ def test_rdf_is_known_by_label_or_suffix(label, name, format, compression):
     [
         ("example/rdf+xml", SITE + "a.rdf", "a sample"),
         ("meta/void\t", SITE + "void.ttl", "a description"),
-        ("HTML", SITE + "a.ttl", "not RDF: html, by its label"),
+        ("HTML", SITE + "a.php?id=1", "not RDF: html, by its label"),
+        ("XML", SITE + "a.xml", "not RDF: xml, by its label"),
+        ("", SITE + "index.php", "not RDF: html, by its suffix"),
         ("csv+zip", SITE + "a", "not RDF: csv, by its label"),
         ("", SITE + "a.CSV.gz", "not RDF: csv, by its suffix"),
         ("RDF", "ipfs:Qm123", "ipfs: URLs are not supported"),
@@ -57,6 +59,18 @@ def test_what_is_skipped_has_a_reason(label, url, reason):
 def test_an_unknown_label_is_left_to_the_first_bytes(label):
     listing = make_listing(SITE + "download", label)
     assert not listing.rdf and not listing.skip_reason
+
+
+@pytest.mark.parametrize(
+    ("label", "name"), [("text/html", "a.nt.bz2"), ("", "void.xml"), ("", "a.json"), ("", "get.php?id=1")]
+)
+def test_a_name_that_leaves_doubt_is_left_to_the_first_bytes(label, name):
+    listing = make_listing(SITE + name, label)
+    assert not listing.rdf and not listing.skip_reason
+
+
+def test_an_endpoint_is_known_though_it_is_labelled_by_its_form():
+    assert make_listing(SITE + "sparql/", "HTML").access is Access.ENDPOINT
 
 
 @pytest.mark.parametrize(
@@ -101,6 +115,7 @@ def test_twins_differ_only_in_suffixes_and_the_cheapest_is_first():
     names = [
         "a.rdf",
         "a.hdt",
+        "a.tql.bz2",
         "a.ttl.bz2",
         "a.nt.gz",
         "a.csv",
@@ -112,7 +127,7 @@ def test_twins_differ_only_in_suffixes_and_the_cheapest_is_first():
     ]
     groups = twin_groups(make_listing(SITE + name) for name in names)
     assert [[each.url.removeprefix(SITE) for each in group] for group in groups] == [
-        ["a.nt.gz", "a.ttl.bz2", "a.rdf", "a.hdt"],
+        ["a.nt.gz", "a.ttl.bz2", "a.tql.bz2", "a.rdf", "a.hdt"],
         ["a.1.nt"],
         ["a.2.nt"],
         ["b/a.nt"],
