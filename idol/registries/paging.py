@@ -1,33 +1,41 @@
-"""Paging by offset, safe against servers that ignore it or never end."""
+"""Paging by offset, safe against servers that ignore it, never end, or choke on a page."""
 
 from collections.abc import Callable, Iterator
-from itertools import count
 
 import xxhash
 
 from idol.errors import IdolError
+from idol.fetch.errors import FetchError, Unreachable
 from idol.registries.base import Entry, RegistryError
 from idol.registries.visit import Visit
 
-# The entries from an offset on, with None for each record that could not be read.
-Page = Callable[[int], Iterator[Entry | None]]
+# Given an offset and a number of rows: the entries, with None for each record that could not be read.
+Page = Callable[[int, int], Iterator[Entry | None]]
+
+# A page that any working portal can make in time.
+_MODEST_ROWS = 100
+_MOST_SKIPS_IN_A_ROW = 3
 
 
-def paged(visit: Visit, page: Page) -> Iterator[Entry]:
+def paged(visit: Visit, page: Page, *, most_rows: int, can_skip: bool = True) -> Iterator[Entry]:
     """Advances by the records received, since sites cap their pages, and ends at an empty page."""
-    offset = 0
+    cursor = _Cursor(visit, page_size(visit, most_rows), can_skip)
     seen: set[int] = set()
-    for number in count(1):
-        start, ids = offset, 0
+    number = 1
+    while True:
+        start, ids = cursor.offset, 0
         try:
-            for entry in page(start):
-                offset += 1
+            for entry in page(start, cursor.rows):
+                cursor.offset += 1
                 if entry:
                     ids += xxhash.xxh3_64_intdigest(entry.dataset.id.encode())
                     yield entry
         except IdolError as error:
+            if cursor.gets_round(error):
+                continue
             raise RegistryError(f"page {number}: {error}" if start else str(error)) from error
-        if offset == start:
+        cursor.report_skips()
+        if cursor.offset == start:
             return
         if ids in seen or (visit.expected is not None and start > 2 * visit.expected):
             if visit.expected is not None and start >= visit.expected:
@@ -38,9 +46,64 @@ def paged(visit: Visit, page: Page) -> Iterator[Entry]:
             seen.add(ids)
         elif visit.expected is None:
             raise RegistryError(f"page {number} holds no dataset that can be read")
+        number += 1
 
 
 def page_size(visit: Visit, most: int) -> int:
     """No more than a trial run needs: one dataset over its cap shows that there are more."""
-    trial = visit.settings.max_datasets
-    return min(visit.settings.page_size, most, trial + 1 if trial else most)
+    settings = visit.settings
+    if settings.max_datasets:
+        most = min(most, settings.max_datasets + 1)
+    if settings.max_distributions:
+        most = min(most, max(_MODEST_ROWS, settings.max_distributions))
+    return min(settings.page_size, most)
+
+
+def fetch_error_in(error: BaseException | None) -> FetchError | None:
+    while error and not isinstance(error, FetchError):
+        error = error.__cause__
+    return error if isinstance(error, FetchError) else None
+
+
+class _Cursor:
+    """What to ask for next. One record that the server cannot write fails each page that holds it."""
+
+    def __init__(self, visit: Visit, rows: int, can_skip: bool) -> None:
+        self.offset = 0
+        self._visit = visit
+        self._rows = rows
+        self._can_skip = can_skip
+        # For each page that failed, where it ends and the size of the pages that stand in for it.
+        self._narrowed: list[tuple[int, int]] = []
+        self._skipped: list[str] = []
+
+    @property
+    def rows(self) -> int:
+        return next((rows for end, rows in reversed(self._narrowed) if self.offset < end), self._rows)
+
+    def gets_round(self, error: IdolError) -> bool:
+        """Changes what is asked for, if that may help."""
+        cause, rows = fetch_error_in(error), self.rows
+        if cause is None or isinstance(cause, Unreachable):
+            return False
+        if cause.timed_out or cause.status in (502, 504):
+            self._rows = min(self._rows, _MODEST_ROWS)
+            return self.rows < rows
+        if cause.status != 500:
+            return False
+        if rows > 1:
+            self._narrowed.append((self.offset + rows, max(1, rows // 10)))
+            return True
+        is_counted = self.offset < (self._visit.expected or 0)
+        if not (self._can_skip and is_counted) or len(self._skipped) == _MOST_SKIPS_IN_A_ROW:
+            return False
+        self.offset += 1
+        self._skipped.append(f"the server fails on its record number {self.offset:,}: {error}")
+        self._narrowed = [(self.offset + 1, 1)]
+        return True
+
+    def report_skips(self) -> None:
+        """Only a later page shows that the records were at fault, and not the whole server."""
+        for message in self._skipped:
+            self._visit.problem(message)
+        self._skipped.clear()

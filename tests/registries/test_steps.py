@@ -96,7 +96,7 @@ def test_a_source_that_is_no_longer_named_leaves_without_being_marked(store, tmp
 def test_a_registry_that_is_down_removes_nothing(store, web, offset, kept):
     ckan = FakeCkan(web, THREE, cap=1)
     harvest(store, ckan.source)
-    ckan.faults[offset] = status(500)
+    ckan.faults[offset] = status(503)
     catalogue = harvest(store, ckan.source, as_of=LATER)
     (repository,) = catalogue.repositories
     assert (len(catalogue.names(to_read)), catalogue.removed) == (3, {})

@@ -12,7 +12,7 @@ from idol.model.catalogue import Listing
 from idol.registries import patterns
 from idol.registries.base import Entry, Registry, RegistryError
 from idol.registries.json_stream import open_json
-from idol.registries.paging import page_size, paged
+from idol.registries.paging import fetch_error_in, paged
 from idol.registries.records import found_by_pattern, make_entry, make_listing
 from idol.registries.urls import is_saved_reply, normal_url, with_query
 from idol.registries.values import count, key_text, mapping, sequence, text
@@ -57,10 +57,9 @@ class _Api:
         self._site = normal_url(visit.options.get("site")).rstrip("/") or self._base
         token = visit.token()
         self._headers = {"Authorization": token} if token else {}
-        self._rows = page_size(visit, _MOST_ROWS)
 
     def everything(self) -> Iterator[Entry]:
-        search = paged(self._visit, self._search)
+        search = paged(self._visit, self._search, most_rows=_MOST_ROWS)
         self._visit.filtered_by_registry = True
         try:
             first = next(search, None)
@@ -72,7 +71,7 @@ class _Api:
         else:
             yield from chain([first] if first else [], search)
 
-    def _search(self, start: int) -> Iterator[Entry | None]:
+    def _search(self, start: int, rows: int) -> Iterator[Entry | None]:
         filters = self._visit.filters
         given = parse_qs(urlsplit(self._visit.url).query)
         clauses = [
@@ -87,7 +86,7 @@ class _Api:
             include_private="true" if self._headers else None,
             # The default order shifts whenever a dataset is edited.
             sort="id asc",
-            rows=self._rows,
+            rows=rows,
             start=start,
         )
         return self.packages(url)
@@ -98,10 +97,11 @@ class _Api:
             self._visit.expect(sum(1 for _ in self._records(self._action("package_list"))))
         except (FetchError, RegistryError):
             raise search_error from None
+        yield from paged(self._visit, self._list, most_rows=_MOST_ROWS)
+
+    def _list(self, start: int, rows: int) -> Iterator[Entry | None]:
         action = self._action("current_package_list_with_resources")
-        yield from paged(
-            self._visit, lambda at: self.packages(with_query(action, limit=self._rows, offset=at))
-        )
+        return self.packages(with_query(action, limit=rows, offset=start))
 
     def _action(self, name: str) -> str:
         return f"{self._base}/api/3/action/{name}"
@@ -216,10 +216,8 @@ def _phrase(words: str) -> str:
     return '"' + re.sub(r'(["\\])', r"\\\1", words) + '"'
 
 
-def _lacks_action(error: BaseException | None) -> bool:
-    while error and not isinstance(error, FetchError):
-        error = error.__cause__
-    if not isinstance(error, FetchError):
+def _lacks_action(failure: RegistryError) -> bool:
+    if not (error := fetch_error_in(failure)):
         return False
     # An unknown action gets a 400 outside the usual envelope, and a bad query one inside it.
     return error.status == 404 or (error.status == 400 and '"success"' not in error.excerpt)

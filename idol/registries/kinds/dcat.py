@@ -5,6 +5,7 @@ from itertools import count
 
 from idol.errors import IdolError
 from idol.fetch.body import Stream
+from idol.fetch.errors import FetchError
 from idol.registries import values
 from idol.registries.base import Entry, Registry, RegistryError
 from idol.registries.json_stream import JsonStream
@@ -19,22 +20,28 @@ _LOOKAHEAD = 2**16
 
 class Dcat(Registry):
     def entries(self, visit: Visit) -> Iterator[Entry]:
-        url, seen = visit.url, set[object]()
+        url, seen, empty = visit.url, set[object](), False
         for number in count(1):
             seen.add(url)
             page = _Page(visit, url)
             try:
                 yield from page
             except IdolError as error:
+                if empty and isinstance(error, FetchError) and not error.passing:
+                    return
                 raise RegistryError(f"page {number}: {error}" if number > 1 else str(error)) from error
             if page.ids in seen:
                 raise RegistryError(f"page {number} repeats the datasets of an earlier page")
-            if not page.next or not page.ids:
+            if page.ids and empty:
+                visit.problem(f"page {number - 1} is empty, though more follow")
+            # Some servers link every page to a next one, so a second empty page is the end.
+            if not page.next or (not page.ids and (empty or page.next in seen)):
                 return
             if page.next in seen:
                 raise RegistryError(f"page {number} links back to an earlier page, {page.next}")
-            seen.add(page.ids)
-            url = page.next
+            if page.ids:
+                seen.add(page.ids)
+            url, empty = page.next, not page.ids
 
 
 class _Page:

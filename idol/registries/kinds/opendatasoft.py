@@ -28,13 +28,12 @@ class OpenDataSoft(Registry):
         if is_saved_reply(visit.url):
             yield from filter(None, api.datasets(visit.url))
             return
-        pages, limit = f"{api.site}{_API}/datasets", page_size(visit, _MOST_RESULTS)
         # An empty page tells how many there are.
-        list(api.datasets(with_query(pages, limit=0)))
-        if (visit.expected or 0) + limit > _WINDOW:
+        list(api.page(0, 0))
+        if (visit.expected or 0) + page_size(visit, _MOST_RESULTS) > _WINDOW:
             yield from filter(None, api.datasets(f"{api.site}{_API}/exports/json"))
         else:
-            yield from paged(visit, lambda at: api.datasets(with_query(pages, limit=limit, offset=at)))
+            yield from paged(visit, api.page, most_rows=_MOST_RESULTS)
 
     @staticmethod
     def identity(url: str) -> str:
@@ -52,6 +51,9 @@ class _Api:
         self.site = named and _site_of(named)
         token = visit.token()
         self._headers = {"Authorization": f"Apikey {token}"} if token else {}
+
+    def page(self, offset: int, rows: int) -> Iterator[Entry | None]:
+        return self.datasets(with_query(f"{self.site}{_API}/datasets", limit=rows, offset=offset))
 
     def datasets(self, url: str) -> Iterator[Entry | None]:
         with open_json(self._visit, url, self._headers) as reply:

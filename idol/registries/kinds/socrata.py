@@ -8,7 +8,7 @@ from urllib.parse import quote, urlsplit
 from idol.model.catalogue import Listing
 from idol.registries.base import Entry, Registry, RegistryError
 from idol.registries.json_stream import open_json
-from idol.registries.paging import page_size, paged
+from idol.registries.paging import paged
 from idol.registries.records import make_entry, make_listing, siteless_listing
 from idol.registries.urls import is_local, is_saved_reply, normal_url, origin, with_query
 from idol.registries.values import count, mapping, sequence, text
@@ -26,7 +26,7 @@ class Socrata(Registry):
         api = _Api(visit)
         if is_saved_reply(visit.url) or "/api/views" in visit.url:
             return filter(None, api.assets(visit.url))
-        return paged(visit, api.page)
+        return paged(visit, api.page, most_rows=_MOST_RESULTS, can_skip=False)
 
 
 class _Api:
@@ -39,14 +39,13 @@ class _Api:
         self._headers = {"X-App-Token": token} if token else {}
         self._last_id = ""
 
-    def page(self, offset: int) -> Iterator[Entry | None]:
+    def page(self, offset: int, rows: int) -> Iterator[Entry | None]:
         """By the last id seen, since an offset may not pass 10,000."""
         url = self._visit.url
         if "/api/catalog/" not in url:
             domain = urlsplit(url).netloc
             url = with_query(f"{origin(url)}api/catalog/v1", domains=domain, search_context=domain)
-        limit = page_size(self._visit, _MOST_RESULTS)
-        return self.assets(with_query(url, limit=limit, scroll_id=self._last_id))
+        return self.assets(with_query(url, limit=rows, scroll_id=self._last_id))
 
     def assets(self, url: str) -> Iterator[Entry | None]:
         with open_json(self._visit, url, self._headers) as reply:

@@ -29,6 +29,7 @@ def test_a_capped_site_under_a_sub_path_is_paged_to_its_end(store, web, ending):
         (status(200, '{"success": false, "error": {"message": "Solr is down"}}'), "false (Solr is down)"),
         (status(409, '{"error": {"__type": "Search Error", "message": "no"}}'), "(Search Error: no)"),
         (status(429, headers={"Retry-After": "0"}), "page 2: HTTP 429"),
+        (status(504), "page 2: HTTP 504"),
         (status(200, '{"status": "maintenance"}'), "not CKAN's"),
         (status(200, '{"result": {"results": [{"name": "d4", "res'), "cut short"),
         (status(200, '{"result": {"count": 10, "results": []}}'), "counts 10 datasets, but gave 4"),
@@ -42,6 +43,49 @@ def test_a_fault_in_paging_has_a_reason_and_earlier_pages_are_kept(store, web, f
     assert reason in catalogue.reason
     assert catalogue.names() == ["d0.nt", "d1.nt", "d2.nt", "d3.nt"]
     assert not unread_sources(store)
+
+
+def choking(web, count, chokes):
+    """`chokes` is given the numbers of a page's packages, and tells the status to fail with, if any."""
+    ckan = FakeCkan(web, [package(f"d{number}") for number in range(count)])
+
+    def search(call):
+        start = int(call.query["start"])
+        page = range(count)[start : start + int(call.query["rows"])]
+        if code := chokes(page):
+            return call.reply(code)
+        return ckan.reply(call, ckan.packages[page.start : page.stop])
+
+    web.route("/api/3/action/package_search", search)
+    return ckan.source
+
+
+def test_a_portal_that_is_too_slow_for_large_pages_is_asked_for_smaller_ones(store, web):
+    catalogue = harvest(store, choking(web, 250, lambda page: len(page) > 100 and 504))
+    assert (len(catalogue.datasets), catalogue.reason) == (250, "")
+    assert [logged.status for logged in web.log] == [504, 504, 200, 200, 200, 200]
+
+
+@pytest.mark.parametrize("broken", [{123}, {123, 124}, {3, 249}])
+def test_records_that_the_server_cannot_write_cost_only_themselves(store, web, broken):
+    catalogue = harvest(store, choking(web, 250, lambda page: broken.intersection(page) and 500))
+    assert {each.id for each in catalogue.datasets} == {f"d{n}" for n in range(250) if n not in broken}
+    assert catalogue.reason.startswith(f"the server fails on its record number {min(broken) + 1}: HTTP 500")
+    assert len(web.log) < 60
+
+
+@pytest.mark.parametrize("first_broken", [0, 100])
+def test_a_server_that_fails_on_everything_is_soon_left(store, web, first_broken):
+    catalogue = harvest(store, choking(web, 250, lambda page: page.stop > first_broken and 500))
+    assert len(catalogue.datasets) == first_broken
+    assert "HTTP 500" in catalogue.reason and "record" not in catalogue.reason
+    assert len(web.log) < 20
+
+
+def test_a_trial_run_asks_for_a_small_page(store, web):
+    ckan = FakeCkan(web, TEN)
+    harvest(store, ckan.source, max_distributions=3)
+    assert [query["rows"] for query in ckan.queries] == ["100"]
 
 
 def test_a_rejected_query_is_not_taken_for_a_portal_without_search(store, web):

@@ -50,6 +50,27 @@ def test_a_fault_in_hydra_paging_has_a_reason_and_earlier_pages_are_kept(store, 
     assert "a.nt" in catalogue.names()
 
 
+EMPTY_PAGE = PREFIXES + "<> a dcat:Catalog ; hydra:next <{}> ."
+
+
+@pytest.mark.parametrize(
+    ("third", "names", "reason"),
+    [
+        (PREFIXES + dataset("c"), ["a.nt", "c.nt"], "page 2 is empty, though more follow"),
+        (EMPTY_PAGE.format(4), ["a.nt"], ""),
+        (None, ["a.nt"], ""),
+    ],
+    ids=["a gap", "endless", "a dead link"],
+)
+def test_an_empty_page_is_the_end_only_if_nothing_follows(store, web, third, names, reason):
+    web.put("/2", EMPTY_PAGE.format(3))
+    if third:
+        web.put("/3", third)
+    catalogue = harvest(store, "dcat:" + web.put("/1", PREFIXES + dataset("a") + "<> hydra:next <2> ."))
+    assert (catalogue.names(), catalogue.reason) == (names, reason)
+    assert not web.requests("/4")
+
+
 def test_a_remote_page_gets_no_trust_from_the_local_one_that_links_to_it(store, web, tmp_path):
     def dump(name):
         return f"{PREFIXES} :{name} void:dataDump <{tmp_path.as_uri()}/{name}.nt>"
