@@ -102,7 +102,7 @@ def test_a_registry_that_is_down_removes_nothing(store, web, offset, kept):
     assert (len(catalogue.names(to_read)), catalogue.removed) == (3, {})
     assert catalogue.names(lambda each: each.kept) == kept
     assert (repository.reached, repository.kept, repository.listed_at) == (bool(offset), len(kept), NEW_YEAR)
-    assert "HTTP 500" in repository.reason and "kept from an earlier harvest" in repository.reason
+    assert "HTTP 503" in repository.reason and "kept from an earlier harvest" in repository.reason
     assert bool(unread_sources(store)) != repository.reached
 
 
