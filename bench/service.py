@@ -15,9 +15,22 @@ from urllib.request import urlopen
 
 from bench.data import files_in
 from bench.measure import Bench, Cost, Result, at_most, cost_of
+from idol.store.connect import open_store
+from idol.store.tables import READINGS
 
 _SLOW_HOSTS = 200
 _SLOWEST_SECONDS = 20
+_FILES_OF_A_SITE = 10
+# Runs a command, and reports what the interpreter saw it open and import.
+_TRACED = """
+import json, sys
+opened = []
+sys.addaudithook(lambda event, details: event == "open" and opened.append(str(details[0])))
+from idol.cli.main import main
+status = main(sys.argv[1:])
+json.dump({"opened": opened, "modules": list(sys.modules)}, sys.stderr)
+sys.exit(status)
+"""
 
 
 class _Files(SimpleHTTPRequestHandler):
@@ -113,28 +126,30 @@ def _changed(files: list[Path]) -> Iterator[None]:
 
 
 def lookup(bench: Bench) -> Iterator[Result]:
-    folder = bench.data.sites(2000, 10, 50)
-    bench.idol(folder)
-    triple = files_in(folder)[-1].read_text(encoding="utf-8").splitlines()[-1]
-    command = [
-        sys.executable,
-        "-X",
-        "importtime",
-        "-m",
-        "idol",
-        "lookup",
-        "--out",
-        bench.out,
-        "--json",
-        triple,
-    ]
-    (cost,) = bench.medians(lambda: cost_of(command))
-    finished = subprocess.run(command, capture_output=True, text=True, check=True)
-    opened, beam = json.loads(finished.stdout)["candidates"], "apache_beam" in finished.stderr
-    note = f"takes {cost}, and {'imports' if beam else 'does not import'} Beam"
-    workload = "lookup among 20,000 distributions: filters read"
+    files = files_in(bench.data.sites(2000, _FILES_OF_A_SITE, 50))
+    bench.idol(files[0].parent)
+    triple = files[-1].read_text(encoding="utf-8").splitlines()[0]
+    arguments = ["lookup", "--out", bench.out, "--json", triple]
+    (cost,) = bench.medians(lambda: cost_of([sys.executable, "-m", "idol", *arguments]))
+    traced = subprocess.run([sys.executable, "-c", _TRACED, *arguments], capture_output=True, check=True)
+    trace, site = json.loads(traced.stderr), files[-_FILES_OF_A_SITE:]
+
+    named = {each["url"] for each in json.loads(traced.stdout)["distributions"]}
+    if named != {file.as_uri() for file in site if triple in file.read_text(encoding="utf-8")}:
+        raise SystemExit(f"idol lookup {triple} gave a wrong answer: {named}")
+    # A distribution's filters are in the blob of its scan, and each of these has subjects under one FQDN.
+    with open_store(str(bench.out / "store"), create=False) as store:
+        owners = {Path(reading.blob).name: url for url, reading in store[READINGS].items()}
+    opened = {owners.get(Path(path).name) for path in trace["opened"]} - {None}
+    beam = "apache_beam" in trace["modules"]
     yield Result(
-        workload, str(opened), "holders of the FQDN: 10", opened / 10, "≤ 1", opened <= 10 and not beam, note
+        f"lookup among {len(files):,} distributions: scans opened",
+        str(len(opened)),
+        f"holders of the FQDN: {len(site)}",
+        len(opened) / len(site),
+        "just those, without Beam",
+        opened == {file.as_uri() for file in site} and not beam,
+        f"takes {cost.seconds:.2f} s, and {'imports' if beam else 'does not import'} Beam",
     )
 
 

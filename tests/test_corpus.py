@@ -1,14 +1,20 @@
 """The whole job on 420 published files, against figures on which pyoxigraph and rdflib agree."""
 
+import bz2
 import csv
+import gzip
 import json
+import re
 import subprocess
 import sys
 from pathlib import Path
 from urllib.parse import quote, unquote
 
+import pyoxigraph
 import pytest
+from xxhash import xxh3_128_digest
 
+import idol
 from tests.support.harvest import FakeCkan, package
 from tests.support.outputs import Outputs
 from tests.support.web import WebServer
@@ -29,10 +35,16 @@ def run_through_ckan(corpus, out):
         return run_idol(FakeCkan(web, packages, cap=100).source, out)
 
 
+@pytest.fixture(scope="module")
+def of_folder(shared_data, tmp_path_factory):
+    return run_idol(shared_data / "corpus" / "clean", tmp_path_factory.mktemp("out"))
+
+
 @pytest.fixture(scope="module", params=["folder", "ckan"])
 def outputs(request, shared_data, tmp_path_factory):
-    run = run_idol if request.param == "folder" else run_through_ckan
-    return run(shared_data / "corpus" / "clean", tmp_path_factory.mktemp("out"))
+    if request.param == "folder":
+        return request.getfixturevalue("of_folder")
+    return run_through_ckan(shared_data / "corpus" / "clean", tmp_path_factory.mktemp("out"))
 
 
 @pytest.fixture
@@ -81,3 +93,27 @@ def test_the_summary(outputs, shared_data):
     totals = json.loads((shared_data / "corpus" / "expected" / "summary.json").read_text())
     assert {name: outputs.summary[name] for name in totals} == totals
     assert [row["distributions"] for row in outputs.summary["table_4"]] == [220, 1, 8, 14, 177]
+
+
+def ground_triples(path):
+    """The hash of each, with repeats, as pyoxigraph reads and writes it."""
+    unpack = {".gz": gzip.decompress, ".bz2": bz2.decompress}.get(path.suffix)
+    suffix = (path.with_suffix("") if unpack else path).suffix[1:]
+    syntax = pyoxigraph.RdfFormat.from_extension({"n3": "ttl", "owl": "rdf"}.get(suffix, suffix))
+    quads = pyoxigraph.parse((unpack or bytes)(path.read_bytes()), syntax)
+    text = pyoxigraph.serialize((quad.triple for quad in quads), format=pyoxigraph.RdfFormat.N_TRIPLES)
+    has_blank = re.compile(rb"(<[^>]*> <[^>]*> )?_:").match
+    return [xxh3_128_digest(line) for line in text.splitlines() if not has_blank(line)]
+
+
+def test_dedup_writes_the_plain_union(of_folder, shared_data, expected, tmp_path):
+    written = idol.dedup(out=of_folder.folder, to=tmp_path, gzip=True, workers=2)
+    rows, union = expected("distributions.csv"), set()
+    for row in rows:
+        union.update(ground_triples(shared_data / "corpus" / "clean" / row["path"]))
+    found = [each for shard in written.files for each in ground_triples(tmp_path / shard.name)]
+    assert written.as_scanned
+    assert written.ground_triples == len(found) == len(union) == 2_268_911
+    assert not union.symmetric_difference(found)
+    with_blanks = sum(int(row["distinct_triples"]) - int(row["ground_triples"]) for row in rows)
+    assert written.triples == len(union) + with_blanks

@@ -10,7 +10,8 @@ from pathlib import Path
 
 from idol.answers.index import Index, StoreIndex
 from idol.answers.index_file import open_index_file, write_index
-from idol.answers.lookup import look_up, parse_query
+from idol.answers.lookup import look_up
+from idol.answers.query import parse_query
 from idol.answers.results import Comparison, Cost, Cover, IndexFile, Lookup
 from idol.config.run import RunSettings
 from idol.errors import ConfigError
@@ -60,7 +61,7 @@ def cover(
     from idol.answers.cover import find_cover
 
     with machine_faults(), _existing_store(out, store) as opened:
-        return find_cover(opened, share, minimise)
+        return find_cover(opened, share, minimise)[0]
 
 
 def _existing_store(out: Location, store: Location) -> Store:

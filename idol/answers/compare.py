@@ -8,16 +8,16 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 
-from idol.answers.index import Index
+from idol.answers.index import Index, public_name
 from idol.answers.results import Comparison, Match
 from idol.config.settings import Settings
 from idol.errors import ConfigError, IdolError
 from idol.fetch.errors import FetchError
 from idol.ingest.fetcher import Fetcher
 from idol.model.catalogue import Distribution
-from idol.model.keys import url_and_graph
 from idol.model.reading import Status
 from idol.model.statistics import Counts
+from idol.publish.text import without_passwords
 from idol.read.body import Outcome
 from idol.scan.blob import Part, open_scan
 from idol.scan.rows import Hashes
@@ -36,7 +36,7 @@ def compare_with(index: Index, location: str, settings: Settings) -> Comparison:
     held, false_hits = 0, 0.0
     with TemporaryDirectory(prefix="idol-") as folder:
         blobs = FileBlobs(Path(folder))
-        outcome, counts = _scan(url, location, settings, blobs)
+        outcome, counts = _scan(url, without_passwords(location), settings, blobs)
         for fqdn, keys in _windows(blobs) if counts.ground_triples else ():
             anywhere = np.zeros(len(keys), bool)
             for answer in index.ask(Part.TRIPLES, fqdn, keys):
@@ -45,9 +45,9 @@ def compare_with(index: Index, location: str, settings: Settings) -> Comparison:
                 false_hits += answer.false_hits
             held += int(np.count_nonzero(anywhere))
     return Comparison(
-        url=url,
+        url=without_passwords(url),
         status=str(outcome.status),
-        reason=outcome.reason,
+        reason=without_passwords(outcome.reason),
         distinct_triples=counts.distinct_triples,
         ground_triples=counts.ground_triples,
         held_triples=held,
@@ -92,7 +92,7 @@ def _windows(blobs: Blobs) -> Iterator[tuple[int, Hashes]]:
 
 def _matches(index: Index, shared: Counter[int], ground_triples: int) -> Iterator[Match]:
     for holder, count in sorted(shared.items(), key=lambda item: (-item[1], item[0])):
-        url, graph = url_and_graph(index.keys[holder])
+        url, graph = public_name(index.keys[holder])
         # False hits may push a count beyond what the distribution has.
         theirs = max(index.ground_triples[holder], count)
         yield Match(url, graph, count, count / ground_triples, count / theirs)

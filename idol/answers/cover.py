@@ -14,10 +14,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
-from idol.answers.index import analysed_roster
+from idol.answers.index import analysed_roster, public_name
 from idol.answers.results import Cost, Cover, Pick
 from idol.errors import ConfigError, StoreError
-from idol.model.keys import url_and_graph
 from idol.overlap.roster import Roster
 from idol.overlap.steps import FINISHED
 from idol.overlap.tally import shared_triples
@@ -26,7 +25,8 @@ from idol.store.store import Store
 from idol.store.tables import READINGS
 
 
-def find_cover(store: Store, share: float, minimise: Cost) -> Cover:
+def find_cover(store: Store, share: float, minimise: Cost) -> tuple[Cover, list[int]]:
+    """The cover, and the numbers of its picks in the roster."""
     if not 0 < share <= 1:
         raise ConfigError(f"the share must be above 0 and at most 1, such as 0.99, not {share:g}")
     if minimise not in ("distributions", "bytes"):
@@ -44,7 +44,7 @@ def find_cover(store: Store, share: float, minimise: Cost) -> Cover:
         chosen = _without_needless(coverage, list(_greedy(coverage, costs, sizes, needed)), sizes, needed)
         picks = tuple(_picks(coverage, chosen, roster, sizes))
     taken = sum(pick.bytes for pick in picks)
-    return Cover(
+    found = Cover(
         picks=picks,
         all_distributions=len(roster.keys),
         distinct_ground_triples=coverage.covered,
@@ -54,6 +54,7 @@ def find_cover(store: Store, share: float, minimise: Cost) -> Cover:
         all_bytes=sum(sizes),
         bytes_saved=sum(sizes) - taken,
     )
+    return found, chosen
 
 
 def _on_disk(files: ExitStack, length: int, dtype: DTypeLike) -> NDArray[Any]:
@@ -155,5 +156,5 @@ def _picks(coverage: _Coverage, chosen: list[int], roster: Roster, sizes: list[i
     for number in chosen:
         adds = coverage.gain(number)
         coverage.choose(number)
-        url, graph = url_and_graph(roster.keys[number])
+        url, graph = public_name(roster.keys[number])
         yield Pick(url, graph, adds, coverage.covered / coverage.total, sizes[number])

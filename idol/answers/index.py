@@ -9,8 +9,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from idol.errors import ConfigError
+from idol.model.keys import url_and_graph
 from idol.overlap.index import SHARD_BITS, shard_holdings
 from idol.overlap.roster import Roster, load_roster
+from idol.publish.text import without_passwords
 from idol.scan.blob import Part, open_scan, with_fqdn
 from idol.scan.rows import Hashes
 from idol.store.store import Store
@@ -61,6 +63,12 @@ class StoreIndex:
                     hits = scan.filter(fqdn).may_hold(keys) if part is Part.TRIPLES else ~held
                     held[hits] = scan.holds(part, start, start + count, keys[hits])
             yield Answer(holder, held)
+
+
+def public_name(key: str) -> tuple[str, str]:
+    """A distribution's URL and graph, as the tables show them."""
+    url, graph = url_and_graph(key)
+    return without_passwords(url), without_passwords(graph)
 
 
 def analysed_roster(store: Store) -> Roster:

@@ -19,6 +19,7 @@ from xxhash import xxh32_intdigest
 from idol.answers.index import Answer, analysed_roster
 from idol.answers.results import IndexFile
 from idol.errors import ConfigError, IdolError, StoreError
+from idol.publish.text import without_passwords
 from idol.scan.blob import Part, ScanBlob, open_scan
 from idol.scan.filters import SLICE, Bits, Filter, Slices, fill_slices, in_batches, plan_slices
 from idol.scan.rows import Hashes, scramble, starts_of_runs
@@ -61,7 +62,7 @@ def write_index(store: Store, path: Path) -> IndexFile:
                         each.add(holder, scan)
             directories = {each.part: each.finish() for each in filters}
             entries = {part: len(directory) for part, directory in directories.items()}
-            contents = _Contents(roster.keys, roster.ground_triples, entries)
+            contents = _Contents(list(map(without_passwords, roster.keys)), roster.ground_triples, entries)
             writer.write_json("contents", contents)
             writer.write_json("contents.checksum", contents.checksum)
     except OSError as error:

@@ -16,16 +16,15 @@ _SHOWN = 20
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("file", metavar="FILE", help="a file or a URL")
+    parser.add_argument("file", metavar="FILE", help="a file, a URL, or - for standard input")
     add_answer_flags(parser, index=True)
     add_set_flag(parser)
 
 
 def run(arguments: argparse.Namespace) -> int:
-    found = compare(
-        arguments.file, index=arguments.index, settings=flag_values(arguments), **store_of(arguments)
-    )
-    print_answer(arguments, found, _lines(arguments.file, found))
+    file = "/dev/stdin" if arguments.file == "-" else arguments.file
+    found = compare(file, index=arguments.index, settings=flag_values(arguments), **store_of(arguments))
+    print_answer(arguments, found, _lines(found.url if "://" in file else file, found))
     return 0
 
 

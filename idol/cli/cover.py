@@ -9,13 +9,21 @@ from collections.abc import Iterator
 
 from idol.answers.api import cover
 from idol.answers.results import Cover
-from idol.cli.common.answers import add_answer_flags, named, percent, print_answer, store_of, table
+from idol.cli.common.answers import (
+    add_answer_flags,
+    named,
+    percent,
+    print_answer,
+    read_share,
+    store_of,
+    table,
+)
 from idol.cli.common.terminal import byte_size, plural
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
-        "--share", type=float, default=0.99, help="of all distinct ground triples (default: %(default)s)"
+        "--share", type=read_share, default=0.99, help="of all distinct ground triples (default: %(default)s)"
     )
     parser.add_argument(
         "--minimise",

@@ -14,7 +14,7 @@ import sys
 from collections.abc import Iterator
 
 from idol.answers.results import Deduplication, Notice
-from idol.cli.common.answers import add_answer_flags, named, percent, print_answer
+from idol.cli.common.answers import add_answer_flags, named, percent, print_answer, read_share
 from idol.cli.common.flags import add_set_flag, add_setting_flags, flag_values, settings_from
 from idol.cli.common.terminal import byte_size, plural
 from idol.errors import IdolError
@@ -35,7 +35,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("locations", nargs="*", metavar="URL", help="a distribution's URL or path, or a folder of them")
     add("--source", action="append", default=[], metavar="NAME", help="all of a source; may be repeated")
-    add("--cover", type=float, metavar="SHARE", help="a small set that holds this share of all triples")
+    add("--cover", type=read_share, metavar="SHARE", help="a small set that holds this share of all triples")
     add("--to", default="", metavar="DIR", help="where to write (default: dedup in the output folder)")
     add("--quads", action="store_true", help="write N-Quads, with each triple's origin as its graph")
     add("--gzip", action="store_true", help="compress the files")

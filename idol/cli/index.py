@@ -16,9 +16,12 @@ from idol.cli.common.terminal import byte_size, plural
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("action", choices=["export"], help="write the index")
-    parser.add_argument("file", nargs="?", default="idol.idx", metavar="FILE", help="(default: %(default)s)")
-    add_answer_flags(parser)
+    actions = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
+    export = actions.add_parser("export", help="write the index", allow_abbrev=False)
+    export.add_argument(
+        "file", nargs="?", default="idol.idx", metavar="FILE", help="where to write (default: %(default)s)"
+    )
+    add_answer_flags(export)
 
 
 def run(arguments: argparse.Namespace) -> int:

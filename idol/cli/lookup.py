@@ -4,7 +4,8 @@
   idol lookup '<http://example.org/paris> <http://example.org/name> "Paris"@fr'
   idol lookup http://example.org/paris a http://example.org/City
 
-A distribution describes an IRI if it has it as a subject. IRIs are written in full.
+A distribution describes an IRI if it has it as a subject. A few common prefixes are known,
+such as rdfs: and foaf:; other IRIs are written in full.
 """
 
 import argparse

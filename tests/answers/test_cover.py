@@ -58,4 +58,5 @@ def test_what_the_command_prints(harvest, idol):
     assert (
         "1 of 2 distributions: 9 of 10 distinct ground triples (90.0%)" in idol("cover", "--share", "0.9")[1]
     )
+    assert idol("cover", "--share", "90%") == idol("cover", "--share", "0.9")
     assert len(json.loads(idol("cover", "--json")[1])["picks"]) == 2

@@ -49,11 +49,11 @@ def test_a_later_format_and_other_files_are_refused(index, tmp_path):
     data = index.read_bytes()
     index.write_bytes(data[:12] + b"\2" + data[13:])
     with pytest.raises(IdolError, match="has format 2, and this release reads up to 1"):
-        lookup("a:b", index=index)
+        lookup("urn:b", index=index)
     with pytest.raises(ConfigError, match="is not an index"):
-        lookup("a:b", index=tmp_path / "data" / "a.nt")
+        lookup("urn:b", index=tmp_path / "data" / "a.nt")
     with pytest.raises(ConfigError, match="no index file"):
-        lookup("a:b", index=tmp_path / "missing.idx")
+        lookup("urn:b", index=tmp_path / "missing.idx")
     with pytest.raises(IdolError, match="cannot write"):
         export_index(tmp_path / "data", out=tmp_path)
 

@@ -44,6 +44,12 @@ def test_who_holds_a_triple_however_it_is_spelled(ask):
         (["http://other.org/1", "a", "http://other.org/City"], ["c.ttl"]),
         (["http://other.org/1", "http://other.org/name", '"Z\\u00FCrich"@DE-ch'], ["c.ttl"]),
         (["http://other.org/1", "http://other.org/name", '"a _:b c"'], ["c.ttl"]),
+        (['http://other.org/1 http://other.org/name "a _:b c" .'], ["c.ttl"]),
+        (['http://other.org/1 http://other.org/name "a  _:b c"'], []),
+        (["<http://other.org/1>\ta <http://other.org/City>."], ["c.ttl"]),
+        (["http://other.org/1 rdf:type http://other.org/City ."], ["c.ttl"]),
+        (["http://example.org/0", "http://example.org/p", '"0"^^xsd:string'], ["a.nt"]),
+        (['<http://example.org/0><http://example.org/p>"0".'], ["a.nt"]),
     ]:
         assert names(ask(*terms).distributions) == holders, terms
 
@@ -52,6 +58,8 @@ def test_only_a_subject_is_described(ask):
     for iri, holders in [
         ("http://other.org/1", ["b.nt", "c.ttl"]),
         ("<urn:x:1>", ["c.ttl"]),
+        ("urn:x:1", ["c.ttl"]),
+        ("http://other.org/1.", []),
         ("http://example.org/99", []),
         ("http://unknown.example/", []),
     ]:
@@ -65,9 +73,10 @@ def test_only_a_subject_is_described(ask):
         ([""], "give an IRI"),
         (["# a comment"], "give an IRI"),
         (["<relative>"], "cannot look up"),
-        (["a:s", "a:p"], "cannot look up"),
-        (["a:\udcff"], "cannot look up"),
-        (["_:b", "a:p", "a:o"], "blank node"),
+        (["<a:s>", "<a:p>"], "cannot look up"),
+        (["urn:\udcff"], "cannot look up"),
+        (["ex:paris"], "the prefix ex: is not known"),
+        (["_:b", "<a:p>", "<a:o>"], "blank node"),
         (["<a:s> <a:p> <<( _:b <a:p> <a:o> )>>"], "blank node"),
     ],
 )
@@ -126,7 +135,11 @@ def test_what_the_command_prints(harvest, idol):
 
 def test_a_missing_or_empty_store_is_named(tmp_path, store):
     with pytest.raises(ConfigError, match="there is no store at"):
-        lookup("a:b", out=tmp_path / "elsewhere")
+        lookup("urn:b", out=tmp_path / "elsewhere")
     assert not (tmp_path / "elsewhere").exists()
+    (tmp_path / "empty").mkdir()
+    with pytest.raises(ConfigError, match="there is no store at"):
+        lookup("urn:b", store=tmp_path / "empty")
+    assert not any((tmp_path / "empty").iterdir())
     with pytest.raises(ConfigError, match="holds no triples yet"):
-        lookup("a:b", out=tmp_path)
+        lookup("urn:b", out=tmp_path)

@@ -6,11 +6,11 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from idol.answers.dedup.order import ONLY, ORDERS, ORIGINS, DedupOrder, Origin, clear_work
-from idol.answers.index import analysed_roster
+from idol.answers.index import analysed_roster, public_name
 from idol.config.spelling import suggestion
 from idol.errors import ConfigError
-from idol.model.keys import distribution_key, url_and_graph
 from idol.overlap.roster import Roster
+from idol.publish.text import without_passwords
 from idol.store.store import Store
 
 
@@ -32,9 +32,7 @@ def choose(store: Store, choice: Choice) -> list[int]:
     if choice.cover is not None:
         from idol.answers.cover import find_cover
 
-        numbers = {key: number for number, key in enumerate(roster.keys)}
-        picks = find_cover(store, choice.cover, "distributions").picks
-        chosen += [numbers[distribution_key(pick.url, pick.graph)] for pick in picks]
+        chosen += find_cover(store, choice.cover, "distributions")[1]
     return list(dict.fromkeys(chosen))
 
 
@@ -50,13 +48,13 @@ def place_order(store: Store, order: DedupOrder, chosen: Sequence[int]) -> None:
 def _at_locations(roster: Roster, locations: Sequence[str]) -> Iterator[int]:
     by_url: dict[str, list[int]] = {}
     for number, key in enumerate(roster.keys):
-        by_url.setdefault(url_and_graph(key)[0], []).append(number)
-    for location in locations:
+        by_url.setdefault(public_name(key)[0], []).append(number)
+    for location in map(without_passwords, locations):
         path = Path(location).expanduser()
         urls = [location] if "://" in location else _spellings(path)
         if not (found := [number for url in urls for number in by_url.get(url, ())]):
             folders = tuple(url.removesuffix("/") + "/" for url in urls)
-            found = [number for number, key in enumerate(roster.keys) if key.startswith(folders)]
+            found = [number for url in by_url if url.startswith(folders) for number in by_url[url]]
         if not found:
             raise ConfigError(f"the store has no scanned distribution at {location}: see distributions.csv")
         yield from found
@@ -67,8 +65,8 @@ def _spellings(path: Path) -> list[str]:
 
 
 def _of_sources(roster: Roster, names: Sequence[str]) -> Iterator[int]:
-    members = {group.key: group.members for group in roster.sources}
-    for name in names:
+    members = {without_passwords(group.key): group.members for group in roster.sources}
+    for name in map(without_passwords, names):
         if name not in members:
             raise ConfigError(f"no source with triples is named {name!r}; {suggestion(name, members)}")
         yield from members[name]

@@ -23,10 +23,11 @@ from idol.answers.dedup.order import (
     order_in,
 )
 from idol.answers.dedup.spill import read_bins
+from idol.answers.index import public_name
 from idol.answers.results import Deduplication, Notice, Shard
 from idol.errors import IdolError
-from idol.model.keys import url_and_graph
 from idol.publish.folder import OutputFolder, open_folder
+from idol.publish.text import without_passwords
 from idol.registries.urls import escape_iri
 from idol.steps import Context
 from idol.store.store import Store
@@ -114,8 +115,7 @@ def _runs(store: Store) -> dict[str, int]:
 def _notices(store: Store, kind: str) -> Iterator[Notice]:
     for key, reread in store[REREADS].items():
         if reason := getattr(reread, kind):
-            url, graph = url_and_graph(key)
-            yield Notice(url, graph, reason)
+            yield Notice(*public_name(key), without_passwords(reason))
 
 
 def _shard_name(order: DedupOrder, number: int, count: int) -> str:
@@ -124,7 +124,7 @@ def _shard_name(order: DedupOrder, number: int, count: int) -> str:
 
 def _graph_term(key: str) -> bytes:
     """Two endpoints may use one graph name, so the URL is always part of it."""
-    url, graph = url_and_graph(key)
+    url, graph = public_name(key)
     iri = f"{url.partition('#')[0]}#graph={quote(graph, safe=':/')}" if graph else url
     return f" <{escape_iri(iri)}>".encode()
 

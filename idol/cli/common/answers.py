@@ -4,6 +4,7 @@ import argparse
 import json
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import asdict
+from decimal import Decimal
 from typing import Any
 
 from idol.cli.common.flags import add_store_flags, settings_from
@@ -17,6 +18,13 @@ def add_answer_flags(parser: argparse.ArgumentParser, *, index: bool = False) ->
             "--index", default="", metavar="FILE", help="ask a file from `idol index export`, and no store"
         )
     parser.add_argument("--json", action="store_true", help="print the answer as JSON")
+
+
+def read_share(text: str) -> float:
+    try:
+        return float(Decimal(text.removesuffix("%")) / (100 if text.endswith("%") else 1))
+    except ArithmeticError:
+        raise argparse.ArgumentTypeError(f"expected a share such as 0.99 or 99%, not {text!r}") from None
 
 
 def store_of(arguments: argparse.Namespace) -> dict[str, Any]:

@@ -19,6 +19,7 @@ _TITLES = {
     "freshness": "Estimating freshness",
     "close": "Tidying",
     "publish": "Publishing",
+    "dedup": "De-duplicating",
 }
 
 
