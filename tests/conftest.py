@@ -7,6 +7,7 @@ from hypothesis import HealthCheck, settings
 
 from idol.steps import Context, Job
 from idol.store.connect import open_store
+from tests.support.command import ROOT, idol
 
 settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, suppress_health_check=list(HealthCheck)
@@ -30,6 +31,14 @@ def shared_data():
     if not SHARED_DATA.is_dir():
         pytest.skip("needs the sample data in ../shared/data")
     return SHARED_DATA
+
+
+@pytest.fixture(scope="session")
+def demo_outputs(tmp_path_factory):
+    """The demo's output folder, with its store. Copy it to change it."""
+    out = tmp_path_factory.mktemp("demo") / "out"
+    idol("run", ROOT / "configs/demo.toml", "--out", out, "--workers", 1)
+    return out
 
 
 @pytest.fixture

@@ -85,7 +85,7 @@ class Call(BaseHTTPRequestHandler):
         finally:
             self.server.waiting.discard(self)
 
-    do_HEAD = do_POST = do_CONNECT = do_GET
+    do_HEAD = do_POST = do_PUT = do_CONNECT = do_GET
 
     def reply(self, status=200, body=b"", headers=None):
         body = body.encode() if isinstance(body, str) else body

@@ -1,0 +1,1 @@
+"""Hand the outputs to others: over HTTP and SPARQL, or into a triple store."""

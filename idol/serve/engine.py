@@ -1,0 +1,176 @@
+"""Run queries in a pool of processes, and hold them to their limits."""
+
+import signal
+import subprocess
+import tempfile
+import threading
+import time
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+from http import HTTPStatus
+from multiprocessing import Pipe
+from pathlib import Path
+from typing import IO
+
+from idol.serve.messages import Complete, Limits, Query, Refusal
+from idol.serve.processes import start
+
+# Queries that may wait for a process. Each holds one of the server's threads meanwhile.
+MOST_WAITING = 32
+
+_TICK_SECONDS = 0.2
+_SPOOLED_IN_MEMORY = 2**20
+
+
+@dataclass(frozen=True, slots=True)
+class Result:
+    """Always whole: nothing is sent until the query has ended."""
+
+    file: IO[bytes]
+    size: int
+    media_type: str
+
+
+class Engine:
+    def __init__(self, limits: Limits, workers: int) -> None:
+        self.limits = limits
+        self.workers = workers
+        self._index: Path | None = None
+        self._idle: list[_Worker] = []
+        self._busy: list[_Worker] = []
+        self._waiting = 0
+        self._changed = threading.Condition()
+
+    def use(self, index: Path) -> None:
+        """New queries go to `index`. Returns when no query reads an earlier one."""
+        with self._changed:
+            self._index = index
+            while self._idle:
+                self._idle.pop().close()
+            self._changed.notify_all()
+            self._changed.wait_for(lambda: all(worker.index == index for worker in self._busy))
+
+    def close(self) -> None:
+        with self._changed:
+            self._index = None
+            for worker in (*self._idle, *self._busy):
+                worker.kill()
+
+    def answer(self, query: Query, is_abandoned: Callable[[], bool]) -> Result:
+        with self._worker() as worker, ExitStack() as on_failure:
+            file = on_failure.enter_context(tempfile.SpooledTemporaryFile(_SPOOLED_IN_MEMORY))
+            media_type = worker.answer(query, file, is_abandoned)
+            size = file.tell()
+            file.seek(0)
+            on_failure.pop_all()
+        return Result(file, size, media_type)
+
+    @contextmanager
+    def _worker(self) -> Iterator["_Worker"]:
+        with self._changed:
+            index = self._await_turn()
+            while self._idle and not self._idle[-1].is_fit:
+                self._idle.pop().close()
+            worker = self._idle.pop() if self._idle else _Worker(index, self.limits)
+            self._busy.append(worker)
+        try:
+            yield worker
+        finally:
+            with self._changed:
+                self._busy.remove(worker)
+                if worker.is_fit and worker.index == self._index:
+                    self._idle.append(worker)
+                else:
+                    worker.close()
+                self._changed.notify_all()
+
+    def _await_turn(self) -> Path:
+        patience = self.limits.seconds if self._waiting < MOST_WAITING else 0
+        self._waiting += 1
+        has_turn = self._changed.wait_for(lambda: self._index and len(self._busy) < self.workers, patience)
+        self._waiting -= 1
+        if self._index is None:
+            raise Refusal(HTTPStatus.SERVICE_UNAVAILABLE, "the dump is still being indexed; try again later")
+        if not has_turn:
+            raise Refusal(
+                HTTPStatus.SERVICE_UNAVAILABLE, "other queries keep the server busy; try again later"
+            )
+        return self._index
+
+
+class _Worker:
+    def __init__(self, index: Path, limits: Limits) -> None:
+        self.index = index
+        self._limits = limits
+        self._is_midway = False
+        self._connection, theirs = Pipe()
+        with theirs:
+            self._process = start(
+                "idol.serve.worker",
+                theirs.fileno(),
+                pass_fds=(theirs.fileno(),),
+                stdin=subprocess.DEVNULL,
+                stderr=subprocess.DEVNULL,
+            )
+        self._connection.send((index, limits))
+
+    @property
+    def is_fit(self) -> bool:
+        return not self._is_midway and self._process.poll() is None
+
+    def kill(self) -> None:
+        self._process.kill()
+        self._process.wait()
+
+    def close(self) -> None:
+        self.kill()
+        self._connection.close()
+
+    def answer(self, query: Query, file: IO[bytes], is_abandoned: Callable[[], bool]) -> str:
+        """Writes the result to `file`, and returns its media type."""
+        self._is_midway = True
+        try:
+            self._connection.send(query)
+            ending = self._receive(file, is_abandoned)
+        except (EOFError, ConnectionError):
+            raise _stopped(self._cause_of_death()) from None
+        except OSError as error:
+            raise _stopped(f"its result cannot be kept: {error.strerror or error}") from error
+        self._is_midway = False
+        if isinstance(ending, Refusal):
+            raise ending
+        return ending.media_type
+
+    def _receive(self, file: IO[bytes], is_abandoned: Callable[[], bool]) -> Complete | Refusal:
+        deadline = time.monotonic() + self._limits.seconds
+        while (left := deadline - time.monotonic()) > 0:
+            if is_abandoned():
+                raise _stopped("its client has gone")
+            if self._connection.poll(min(left, _TICK_SECONDS)):
+                message: bytes | Complete | Refusal = self._connection.recv()
+                if not isinstance(message, bytes):
+                    return message
+                if file.tell() + len(message) > self._limits.result_bytes:
+                    raise _stopped(
+                        f"its result is larger than {self._limits.result_bytes:,} bytes (--max-result); "
+                        "ask for pages of it with LIMIT and OFFSET"
+                    )
+                file.write(message)
+        raise _stopped(self._too_slow())
+
+    def _too_slow(self) -> str:
+        return f"it took longer than {self._limits.seconds:g} s (--timeout)"
+
+    def _cause_of_death(self) -> str:
+        status = self._process.wait()
+        causes: dict[int, str] = {
+            signal.SIGABRT: f"it needs more than {self._limits.memory:,} bytes of memory (--max-memory)",
+            signal.SIGALRM: self._too_slow(),
+            signal.SIGSEGV: "it is nested too deeply",
+        }
+        return causes.get(-status, f"its process ended with status {status}")
+
+
+def _stopped(cause: str) -> Refusal:
+    return Refusal(HTTPStatus.INTERNAL_SERVER_ERROR, f"the query was stopped: {cause}")

@@ -1,0 +1,76 @@
+"""Serve the outputs, and no other file: the store and the user's own may lie among them."""
+
+import os
+from datetime import UTC, datetime
+from http import HTTPStatus
+from pathlib import Path, PurePosixPath
+
+from werkzeug import Request, Response
+from werkzeug.wsgi import wrap_file
+
+from idol.publish.topics import COLUMNS
+from idol.serve.indexes import version
+from idol.serve.messages import Refusal
+
+DUMP = "dump.nt"
+REPORT = "report/index.html"
+OUTPUTS = {
+    DUMP: "application/n-triples",
+    "summary.json": "application/json",
+    **dict.fromkeys(sorted(file.name for file in COLUMNS), "text/csv"),
+}
+
+_WEB_TYPES = {
+    ".css": "text/css",
+    ".html": "text/html",
+    ".js": "text/javascript",
+    ".json": "application/json",
+    ".png": "image/png",
+    ".svg": "image/svg+xml",
+    ".txt": "text/plain",
+    ".woff2": "font/woff2",
+}
+_STATIC = Path(__file__).parent
+_CHUNK_BYTES = 2**18
+
+
+def send_file(request: Request, out: Path, name: str) -> Response:
+    parts = name.split("/")
+    if name in OUTPUTS:
+        return _send(request, out, name, OUTPUTS[name])
+    media_type = _WEB_TYPES.get(PurePosixPath(name).suffix)
+    is_plain = name.isprintable() and all(part and not part.startswith(".") for part in parts)
+    if media_type and is_plain and parts[0] == "report":
+        return _send(request, out, name, media_type)
+    if media_type and is_plain and parts[0] == "static":
+        return _send(request, _STATIC, name, media_type, follow_links=True)
+    raise _missing()
+
+
+def _send(
+    request: Request, root: Path, name: str, media_type: str, *, follow_links: bool = False
+) -> Response:
+    path = root.resolve() / name
+    try:
+        if not path.is_file() or (path.resolve() != path and not follow_links):
+            raise _missing()
+        file = path.open("rb")
+    except OSError:
+        raise _missing() from None
+    # Of the open file, since a run may replace the one at `path` at any moment.
+    status = os.fstat(file.fileno())
+    response = Response(
+        wrap_file(request.environ, file, _CHUNK_BYTES), mimetype=media_type, direct_passthrough=True
+    )
+    response.content_length = status.st_size
+    response.last_modified = datetime.fromtimestamp(status.st_mtime, UTC)
+    response.set_etag(version(status))
+    try:
+        return response.make_conditional(request, accept_ranges=True, complete_length=status.st_size)
+    except BaseException:
+        file.close()
+        raise
+
+
+def _missing() -> Refusal:
+    return Refusal(HTTPStatus.NOT_FOUND, "there is no such page; /sparql has links to all that is served")

@@ -1,0 +1,31 @@
+"""The formats of results, and the choice among them."""
+
+from collections.abc import Iterable, Mapping
+
+# Each format, the preferred first, with the other names by which clients ask for it.
+SOLUTIONS: Mapping[str, tuple[str, ...]] = {
+    "application/sparql-results+json": ("application/json",),
+    "application/sparql-results+xml": ("application/xml", "text/xml"),
+    "text/csv": (),
+    "text/tab-separated-values": (),
+}
+GRAPHS: Mapping[str, tuple[str, ...]] = {
+    "text/turtle": ("application/turtle", "application/x-turtle"),
+    "application/n-triples": ("text/plain",),
+    "application/rdf+xml": ("application/xml", "text/xml"),
+    "application/ld+json": ("application/json",),
+    "text/n3": (),
+}
+
+
+def negotiate(accepted: Iterable[tuple[str, float]], formats: Mapping[str, tuple[str, ...]]) -> str:
+    """The format that the client likes best, or "". The most specific range that fits gives its quality."""
+    qualities = {name.partition(";")[0].strip().lower(): quality for name, quality in accepted} or {"*/*": 1}
+
+    def liking(media_type: str) -> tuple[float, int]:
+        ranges = (media_type, *formats[media_type], f"{media_type.partition('/')[0]}/*", "*/*", "*")
+        rank = next((rank for rank, name in enumerate(ranges) if name in qualities), None)
+        return (0, 0) if rank is None else (qualities[ranges[rank]], -ranges[rank].count("*"))
+
+    best = max(formats, key=liking)
+    return best if liking(best)[0] > 0 else ""

@@ -1,0 +1,172 @@
+"""Replace a graph in a triple store by the SPARQL 1.1 Graph Store HTTP Protocol."""
+
+import io
+import re
+from contextlib import closing
+from typing import Any
+from urllib.parse import parse_qsl, quote, urlsplit
+
+import requests
+from requests.auth import AuthBase, HTTPDigestAuth
+
+from idol.config.network import NetworkSettings
+from idol.errors import ConfigError, IdolError
+from idol.fetch.credentials import Credentials, authorization, scrubbed
+from idol.fetch.errors import FetchError, printable
+from idol.fetch.http import user_agent
+from idol.fetch.proxies import Proxies
+from idol.fetch.transport import Transport, tls_context
+from idol.fetch.urls import normalised, origin_of, scheme_of, shown
+from idol.serve.iris import is_iri
+from idol.store.backend import BlobSource
+
+_CHUNK_BYTES = 2**22
+_EXCERPT_BYTES = 2048
+_WRONG_URL = "is this the URL of the server's Graph Store?"
+_ADVICE = {
+    401: "see --credentials",
+    403: "may this user write?",
+    404: _WRONG_URL,
+    405: _WRONG_URL,
+    409: _WRONG_URL,
+    413: "load dump.nt with the server's own bulk loader",
+    501: _WRONG_URL,
+}
+
+
+class GraphStore:
+    """Making one checks the call, and sends nothing."""
+
+    def __init__(self, url: str, graph: str, settings: NetworkSettings) -> None:
+        self._url = _checked(url)
+        query = dict(parse_qsl(urlsplit(self._url).query, keep_blank_values=True))
+        self._url_names_graph = "graph" in query or "default" in query
+        if graph and self._url_names_graph:
+            raise ConfigError("--to already names a graph; leave out --graph")
+        self._graph = graph or query.get("graph", "")
+        if (graph or "graph" in query) and not is_iri(self._graph):
+            raise ConfigError(f"a graph's name is an absolute IRI, and {self._graph!r} is not")
+        self._settings = settings
+        self._secret = Credentials(settings.credentials).secret_for(self._url)
+        self._proxy = Proxies(settings.proxy).for_origin(origin_of(self._url))
+        if settings.ca_bundle:
+            tls_context(settings.ca_bundle)
+
+    def replace(self, n_triples: BlobSource, *, usual_graph: str) -> str:
+        """`usual_graph` is taken if the call named none. Returns the graph and the place, in words."""
+        graph = self._graph if self._url_names_graph else self._graph or usual_graph
+        place = f"{f'the graph <{graph}>' if graph else 'the default graph'} at {shown(self._url)}"
+        try:
+            self._put(self._url if self._url_names_graph else _with_graph(self._url, graph), n_triples)
+        except (FetchError, OSError) as error:
+            raise IdolError(f"cannot replace {place}: {_cause(error)}. The outputs are written.") from error
+        return place
+
+    def _put(self, url: str, n_triples: BlobSource) -> None:
+        with requests.Session() as session:
+            # Or .netrc would lend its passwords.
+            session.trust_env = False
+            session.proxies = {"all": self._proxy} if self._proxy else {}
+            session.headers["User-Agent"] = user_agent(self._settings.contact)
+            session.mount(f"{scheme_of(url)}://", Transport(self._settings, None))
+            reply = session.put(
+                url,
+                auth=self._authentication(session, url),
+                data=io.BufferedReader(_BlobFile(n_triples), _CHUNK_BYTES),
+                headers={"Content-Type": "application/n-triples"},
+                # A store answers only when it has loaded all.
+                timeout=(self._settings.timeout, self._settings.deadline),
+                allow_redirects=False,
+                stream=True,
+            )
+            with closing(reply):
+                if reply.status_code not in (200, 201, 204):
+                    raise FetchError(self._complaint(reply))
+
+    def _authentication(self, session: requests.Session, url: str) -> AuthBase | None:
+        """Asked without a body, so that the dump goes once, and no password where a digest will do."""
+        if not self._secret:
+            return None
+        header = authorization(self._secret)
+        if header != self._secret:
+            options: dict[str, Any] = {"timeout": self._settings.timeout, "allow_redirects": False}
+            challenge = session.head(url, **options).headers.get("WWW-Authenticate", "")
+            if challenge.lower().startswith("digest"):
+                user, _, password = self._secret.partition(":")
+                digest = HTTPDigestAuth(user, password)
+                # It keeps the server's nonce for the next request.
+                session.head(url, auth=digest, **options)
+                return digest
+        return _Header(header)
+
+    def _complaint(self, reply: requests.Response) -> str:
+        said = next(reply.iter_content(_EXCERPT_BYTES), b"").decode(errors="replace")
+        said = printable(re.sub(r"<[^<>]*>", " ", scrubbed(said, [self._secret])))
+        advice = _ADVICE.get(reply.status_code, "")
+        if reply.is_redirect:
+            advice = f"give --to the URL that it redirects to, {shown(reply.headers['Location'])}"
+        elif reply.status_code == 401 and self._secret:
+            advice = "it refuses the credentials"
+        elif reply.status_code == 202:
+            advice = "it has taken the dump, and does not say that it was loaded"
+        return f"HTTP {reply.status_code}{f': {said}' if said else ''}{f' ({advice})' if advice else ''}"
+
+
+def _checked(url: str) -> str:
+    if not re.match(r"https?://", url, re.IGNORECASE):
+        raise ConfigError("--to takes an http or https URL, such as http://localhost:7878/store")
+    try:
+        url = normalised(url)
+    except FetchError as error:
+        raise ConfigError(f"--to: {error}") from error
+    if "@" in urlsplit(url).netloc:
+        raise ConfigError("--to must hold no password, which others can see: use --credentials")
+    return url
+
+
+def _with_graph(url: str, graph: str) -> str:
+    return f"{url}{'&' if '?' in url else '?'}graph={quote(graph, safe='')}"
+
+
+def _cause(error: FetchError | OSError) -> str:
+    """The messages of `requests` hold the URL's query and memory addresses; the innermost cause is plain."""
+    if isinstance(error, FetchError):
+        return str(error)
+    cause: BaseException = error
+    while inner := cause.__cause__ or cause.__context__:
+        cause = inner
+    return printable(getattr(cause, "strerror", None) or str(cause))
+
+
+class _Header(AuthBase):
+    def __init__(self, value: str) -> None:
+        self._value = value
+
+    def __call__(self, request: requests.PreparedRequest) -> requests.PreparedRequest:
+        request.headers["Authorization"] = self._value
+        return request
+
+
+class _BlobFile(io.RawIOBase):
+    """A blob as a file, which `requests` can measure, stream and rewind."""
+
+    def __init__(self, blob: BlobSource) -> None:
+        self._blob = blob
+        self._position = 0
+
+    def readable(self) -> bool:
+        return True
+
+    def seekable(self) -> bool:
+        return True
+
+    def seek(self, offset: int, whence: int = io.SEEK_SET) -> int:
+        self._position = (0, self._position, self._blob.size)[whence] + offset
+        return self._position
+
+    def readinto(self, buffer: Any) -> int:
+        length = min(len(buffer), self._blob.size - self._position)
+        data = self._blob.read(self._position, length) if length > 0 else b""
+        buffer[: len(data)] = data
+        self._position += len(data)
+        return len(data)

@@ -1,0 +1,27 @@
+"""The program that indexes a dump. As a process, it can be interrupted and gives its memory back."""
+
+import os
+import sys
+import threading
+import time
+
+from pyoxigraph import RdfFormat, Store
+
+
+def main(folder: str) -> None:
+    """The dump is the standard input."""
+    threading.Thread(target=_end_with, args=(os.getppid(),), daemon=True).start()
+    try:
+        store = Store(folder)
+        store.bulk_load(sys.stdin.buffer, RdfFormat.N_TRIPLES)
+        store.optimize()
+    except SyntaxError as error:
+        sys.exit(error.msg)
+    except (OSError, RuntimeError) as error:
+        sys.exit(str(error))
+
+
+def _end_with(parent: int) -> None:
+    while os.getppid() == parent:
+        time.sleep(1)
+    os._exit(1)

@@ -1,0 +1,91 @@
+"""Listen for requests, and follow the dump as runs replace it."""
+
+import errno
+import ipaddress
+import socket
+import threading
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+from typing import NoReturn
+
+from waitress.server import create_server
+
+from idol.errors import IdolError
+from idol.serve.engine import MOST_WAITING, Engine
+from idol.serve.indexes import Indexes, version
+from idol.serve.site import Site
+
+_REQUEST_BYTES = 2**20
+# For files and pages, while queries hold all the other threads.
+_SPARE_THREADS = 4
+_WATCH_SECONDS = 0.5
+
+
+def listen(host: str, port: int) -> socket.socket:
+    try:
+        family, _, _, _, address = socket.getaddrinfo(host, port, type=socket.SOCK_STREAM)[0]
+        return socket.create_server(address, family=family)
+    except UnicodeError as error:
+        raise IdolError(f"cannot listen on {host}: it is not a host name") from error
+    except OSError as error:
+        cause = (
+            "it is in use; choose another with --port" if error.errno == errno.EADDRINUSE else error.strerror
+        )
+        raise IdolError(f"cannot listen on {host}, port {port}: {cause}") from error
+
+
+def is_on_loopback(listener: socket.socket) -> bool:
+    return ipaddress.ip_address(listener.getsockname()[0]).is_loopback
+
+
+def url_of(listener: socket.socket) -> str:
+    host, port = listener.getsockname()[:2]
+    if ipaddress.ip_address(host).is_unspecified:
+        host = socket.gethostname()
+    return f"http://{f'[{host}]' if ':' in host else host}:{port}/"
+
+
+def serve_in_background(site: Site, listener: socket.socket) -> None:
+    server = create_server(
+        site,
+        sockets=[listener],
+        threads=site.engine.workers + MOST_WAITING + _SPARE_THREADS,
+        connection_limit=site.engine.workers + 200,
+        max_request_body_size=_REQUEST_BYTES,
+        # Without it, a client's going is not noticed while its query runs.
+        channel_request_lookahead=1,
+        asyncore_use_poll=True,
+        ident="IDOL",
+    )
+    threading.Thread(target=server.run, daemon=True).start()
+
+
+def follow(dump: Path, indexes: Indexes, engine: Engine, tell: Callable[[str], None]) -> NoReturn:
+    """Queries go to the earlier dump until the new one is indexed, and also if it cannot be."""
+
+    def take_up() -> None:
+        began = time.monotonic()
+        tell(f"Indexing {dump}")
+        index = indexes.of(dump)
+        engine.use(index)
+        indexes.keep_only(index)
+        tell(f"Ready for queries after {time.monotonic() - began:.1f} s")
+
+    seen = _version(dump)
+    take_up()
+    while True:
+        time.sleep(_WATCH_SECONDS)
+        if (now := _version(dump)) and now != seen:
+            seen = now
+            try:
+                take_up()
+            except IdolError as error:
+                tell(f"Queries still go to the earlier dump: {error}")
+
+
+def _version(dump: Path) -> str:
+    with suppress(OSError):
+        return version(dump.stat())
+    return ""

@@ -1,0 +1,97 @@
+"""The program of a query process. Only a process can be stopped whatever Oxigraph is doing."""
+
+import io
+import re
+import resource
+import signal
+import sys
+from contextlib import suppress
+from http import HTTPStatus
+from multiprocessing.connection import Connection
+from pathlib import Path
+from typing import Any
+
+from pyoxigraph import NamedNode, QueryResultsFormat, QueryTriples, RdfFormat, Store, serialize
+
+from idol.serve.examples import PREFIXES
+from idol.serve.formats import GRAPHS, SOLUTIONS
+from idol.serve.messages import Complete, Limits, Query, Refusal
+from idol.serve.screening import malformed, refuse_service
+
+_CHUNK_BYTES = 2**18
+_GRACE_SECONDS = 2
+
+
+def main(descriptor: str) -> None:
+    with suppress(EOFError, ConnectionError), Connection(int(descriptor)) as server:
+        index, limits = server.recv()
+        store = Store.read_only(str(index))
+        _limit_memory(limits)
+        while True:
+            query = server.recv()
+            # The server ends a late query. Should the server be killed, the kernel does.
+            signal.setitimer(signal.ITIMER_REAL, limits.seconds + _GRACE_SECONDS)
+            try:
+                server.send(_answer(store, query, server))
+            except Refusal as refusal:
+                server.send(refusal)
+            except MemoryError:
+                # As Oxigraph does, so that the server has one sign to read.
+                signal.raise_signal(signal.SIGABRT)
+            signal.setitimer(signal.ITIMER_REAL, 0)
+
+
+def _limit_memory(limits: Limits) -> None:
+    resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+    # Only Linux has the file, and only there does the limit cover all allocations.
+    with suppress(OSError):
+        in_use = 1024 * int(re.findall(r"VmData:\s*(\d+)", Path("/proc/self/status").read_text())[0])
+        _, hard = resource.getrlimit(resource.RLIMIT_DATA)
+        most = sys.maxsize if hard == resource.RLIM_INFINITY else hard
+        resource.setrlimit(resource.RLIMIT_DATA, (min(in_use + limits.memory, most), hard))
+
+
+def _answer(store: Store, query: Query, server: Connection) -> Complete:
+    try:
+        refuse_service(query)
+        result = store.query(query.text, base_iri=query.base, prefixes=PREFIXES, **_dataset(query))
+        is_graph = isinstance(result, QueryTriples)
+        media_type = query.graph_type if is_graph else query.solutions_type
+        if not media_type:
+            offered = ", ".join(GRAPHS if is_graph else SOLUTIONS)
+            raise Refusal(HTTPStatus.NOT_ACCEPTABLE, f"the result of this query can be had as {offered}")
+        with io.BufferedWriter(_Sender(server), _CHUNK_BYTES) as sink:
+            if isinstance(result, QueryTriples):
+                serialize(result, sink, RdfFormat.from_media_type(media_type), prefixes=PREFIXES)
+            else:
+                result.serialize(sink, QueryResultsFormat.from_media_type(media_type))
+    except SyntaxError as error:
+        raise malformed(query, error) from None
+    except (OSError, RuntimeError, ValueError) as error:
+        raise Refusal(HTTPStatus.INTERNAL_SERVER_ERROR, f"the query failed: {error}") from None
+    return Complete(media_type)
+
+
+def _dataset(query: Query) -> dict[str, Any]:
+    if not query.default_graphs and not query.named_graphs:
+        return {}
+    try:
+        return {
+            "default_graph": list(map(NamedNode, query.default_graphs)),
+            "named_graphs": list(map(NamedNode, query.named_graphs)),
+        }
+    except ValueError as error:
+        raise Refusal(HTTPStatus.BAD_REQUEST, f"a graph's name is not an absolute IRI: {error}") from None
+
+
+class _Sender(io.RawIOBase):
+    def __init__(self, server: Connection) -> None:
+        self._server = server
+
+    def writable(self) -> bool:
+        return True
+
+    def write(self, data: Any) -> int:
+        chunk = bytes(data[:_CHUNK_BYTES])
+        self._server.send(chunk)
+        return len(chunk)
