@@ -24,6 +24,18 @@ def local_path(url: str) -> Path:
     return Path(os.fsdecode(unquote_to_bytes(parts.path)))
 
 
+def file_status(url: str) -> os.stat_result | None:
+    try:
+        return local_path(url).stat()
+    except (OSError, ValueError, FetchError):
+        return None
+
+
+def etag_of(status: os.stat_result) -> str:
+    # The inode's time shows a change that kept the size and put the old date back.
+    return f"{status.st_size}-{status.st_mtime_ns}-{status.st_ctime_ns}"
+
+
 @contextmanager
 def open_file(url: str, known: Version | None = None) -> Iterator[Body]:
     try:
@@ -32,8 +44,7 @@ def open_file(url: str, known: Version | None = None) -> Iterator[Body]:
         raise _unreadable(error) from error
     with file:
         status = os.fstat(file.fileno())
-        # The inode's time shows a change that kept the size and put the old date back.
-        etag = f"{status.st_size}-{status.st_mtime_ns}-{status.st_ctime_ns}"
+        etag = etag_of(status)
         unchanged = known is not None and known.etag == etag
         yield Body(
             stream=Stream(iter(()) if unchanged else _chunks(file)),

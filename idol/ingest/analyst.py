@@ -5,7 +5,7 @@ import uuid
 from dataclasses import replace
 
 from idol.fetch.errors import ChangedMeanwhile, FetchError
-from idol.ingest.cost import cost_of
+from idol.ingest.cost import cost_of, known_size
 from idol.ingest.delivery import Delivery, pour, with_shortfall
 from idol.ingest.fetcher import Fetcher
 from idol.ingest.meter import MeteredSink, TooLarge
@@ -34,7 +34,8 @@ class Analyst:
         self._large = large
 
     def analyse(self, distribution: Distribution, delivery: Delivery, previous: Reading | None) -> Reading:
-        is_large = cost_of(distribution.url, delivery.head.size) >= self._large
+        size = delivery.head.size or max(delivery.set_aside, known_size(distribution, previous) or 0)
+        is_large = cost_of(distribution.url, size) >= self._large
         threads = min(self._context.job.workers, os.cpu_count() or 1) if is_large else 1
         missing: list[FetchError] = []
         reader = self._fetcher.reader(distribution, threads=threads, on_missing_context=missing.append)

@@ -1,12 +1,15 @@
 """A guess at the work in a distribution, in bytes of plain N-Triples that would take as long."""
 
-from idol.fetch.errors import FetchError
-from idol.fetch.files import is_local, local_path
+from idol.fetch.exchange import Version
+from idol.fetch.files import etag_of, file_status, is_local
 from idol.model.catalogue import Distribution
 from idol.model.reading import Reading
 
 UNKNOWN_SIZE = 2**20
 _PER_DISTRIBUTION = 2**18
+_PER_CHECK = 2**15
+# Of a remote file since the last run.
+_CHANCE_OF_CHANGE = 0.05
 
 _LINE_SYNTAXES = frozenset({"nt", "nq", "ntriples", "nquads"})
 _PARSER_FACTOR = 8
@@ -20,13 +23,21 @@ _PACKINGS = {
 
 def known_size(distribution: Distribution, previous: Reading | None) -> int | None:
     if distribution.trusted and is_local(distribution.url):
-        try:
-            return local_path(distribution.url).stat().st_size
-        except (OSError, ValueError, FetchError):
-            return 0
+        status = file_status(distribution.url)
+        return status.st_size if status else 0
     if previous and previous.body_bytes:
         return previous.body_bytes
     return distribution.declared_bytes if (distribution.declared_bytes or 0) > 0 else None
+
+
+def expected_cost(url: str, size: int | None, known: Version | None) -> float:
+    """`known` is the version that need not be read again."""
+    if known is None or not (known.etag or known.last_modified):
+        return cost_of(url, size)
+    if not is_local(url):
+        return _PER_CHECK + _CHANCE_OF_CHANGE * cost_of(url, size)
+    status = file_status(url)
+    return _PER_CHECK if status and etag_of(status) == known.etag else cost_of(url, size)
 
 
 def cost_of(url: str, size: int | None) -> int:

@@ -24,6 +24,8 @@ class Delivery:
     shortfall: Callable[[int], str] = _nothing_missing
     # If it changes while it comes, it will be opened again, and this much of it is not wanted.
     may_start_over: bool = False
+    # Bytes that have come ahead of the reader, which tell a large body that gives no length.
+    set_aside: int = 0
 
 
 def single(body: Body) -> Delivery:

@@ -31,8 +31,9 @@ class Desks:
         with ExitStack() as held:
             at_hand = local
             if not local and (unlabelled or (delivery.head.size or 0) <= limit):
-                bodies, at_hand = held.enter_context(Spool()).read_ahead(delivery.bodies, limit)
-                delivery = replace(delivery, bodies=bodies)
+                spool = held.enter_context(Spool())
+                bodies, at_hand = spool.read_ahead(delivery.bodies, limit)
+                delivery = replace(delivery, bodies=bodies, set_aside=spool.size)
             if not at_hand:
                 held.enter_context(self._streaming)
             held.enter_context(self._desks)

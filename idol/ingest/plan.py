@@ -5,9 +5,10 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import groupby, islice
 
+from idol.fetch.exchange import Version
 from idol.fetch.files import is_local
 from idol.fetch.shares import Errand, Share, deal
-from idol.ingest.cost import cost_of, known_size
+from idol.ingest.cost import expected_cost, known_size
 from idol.ingest.revision import Reviser
 from idol.ingest.tables import POSTPONED, SUSPECTS, UNFINISHED
 from idol.model.catalogue import Access, Distribution
@@ -31,6 +32,7 @@ class Batch:
 class _Wanted:
     distribution: Distribution
     size: int | None
+    known: Version | None
 
 
 def plan_batches(context: Context) -> list[Batch]:
@@ -61,7 +63,8 @@ def _wanted(context: Context) -> Iterator[_Wanted]:
             # Whether a spare is needed is the worker's to say, which asks nothing twice either.
             is_settled = not distribution.spares and reviser.is_settled(distribution, previous)
             if not is_settled and key not in postponed:
-                yield _Wanted(distribution, known_size(distribution, previous))
+                known = reviser.known_version(distribution, previous)
+                yield _Wanted(distribution, known_size(distribution, previous), known)
 
 
 def _announced(context: Context, wanted: Iterable[_Wanted]) -> Iterator[_Wanted]:
@@ -104,7 +107,7 @@ def _read_together(distribution: Distribution) -> tuple[str, str]:
 def _errand(group: list[_Wanted]) -> Errand:
     first = group[0].distribution
     url = first.copies[0] if first.copies else first.url
-    cost = sum(cost_of(url, each.size) for each in group)
+    cost = sum(expected_cost(url, each.size, each.known) for each in group)
     return Errand(first.key, url, cost, first.spares or tuple(each.distribution.key for each in group[1:]))
 
 

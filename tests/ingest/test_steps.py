@@ -183,6 +183,28 @@ def test_only_a_file_that_is_much_of_the_work_gets_every_core(ingest, scans, tmp
     assert sorted(scan["threads"] for scan in scans) == [1, 1, 2]
 
 
+@pytest.mark.parametrize("is_served", [False, True])
+def test_the_one_file_that_has_changed_gets_every_core(ingest, scans, web, tmp_path, monkeypatch, is_served):
+    monkeypatch.setattr("idol.ingest.plan.WORTH_THREADS", 0)
+    monkeypatch.setattr("os.cpu_count", lambda: 8)
+    files = [tmp_path / f"{number}.nt" for number in range(10)]
+    for file in files:
+        file.write_bytes(ntriples(10))
+    folder = web.folder("/files/", tmp_path) if is_served else f"{tmp_path.as_uri()}/"
+    ingest(*(folder + file.name for file in files))
+    scans.clear()
+    files[0].write_bytes(ntriples(11))
+    ingest()
+    assert [scan["threads"] for scan in scans] == [2]
+
+
+def test_a_large_body_that_gives_no_length_gets_every_core(ingest, scans, web, monkeypatch):
+    monkeypatch.setattr("idol.ingest.plan.WORTH_THREADS", 2**21)
+    monkeypatch.setattr("os.cpu_count", lambda: 8)
+    ingest(web.put("/a.nt", ntriples(50_000), headers={"Content-Length": None, "Connection": "close"}))
+    assert [scan["threads"] for scan in scans] == [2]
+
+
 def json_ld(context):
     return json.dumps({"@context": context, "@id": "http://example.org/s", "name": "n"})
 
