@@ -37,6 +37,9 @@ def _inflated(stream: Stream, name: str) -> Iterator[bytes]:
                 if inflater.eof:
                     if not (chunk := chunk.lstrip(b"\0\r\n")):
                         break
+                    if chunk[0] != _GZIP_MAGIC[0]:
+                        # Caches append a comment to the encoded body, and browsers pass over it.
+                        return
                     inflater = isal_zlib.decompressobj(window)
                 data = inflater.decompress(chunk, CHUNK_BYTES)
                 yield data

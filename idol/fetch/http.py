@@ -28,8 +28,9 @@ from idol.fetch.urls import origin_of, without_user
 
 ROBOT_NAME = "IDOL"
 
-_REDIRECTS = frozenset({301, 302, 303, 307, 308})
-_PASSING = frozenset({408, 425, 429, *range(500, 600)}) - {501, 505}
+_REDIRECTS = frozenset({300, 301, 302, 303, 307, 308})
+# 202: an export is still being made, and the body only says so.
+_PASSING = frozenset({202, 408, 425, 429, *range(500, 600)}) - {501, 505}
 _EXCERPT_BYTES = 2048
 _BROKEN = (OSError, ValueError, urllib3.exceptions.HTTPError, http.client.HTTPException)
 
@@ -119,11 +120,29 @@ def _interpreted(request: Request, url: str, response: requests.Response, secret
     elif status == 416 and request.offset:
         _take_as_ended(reply, request.offset)
     elif status == 206:
-        start = re.match(r"bytes ([0-9]{1,18})-", headers.get("Content-Range", ""))
-        reply.offset = int(start[1]) if start else -1
-    elif not 200 <= status < 300:
+        _take_as_range(reply)
+    elif status in _PASSING or not 200 <= status < 300:
         raise _refusal(reply, status, [secret, *request.headers.values()])
     return reply
+
+
+def _take_as_range(reply: Reply) -> None:
+    """A server may send less than the rest, which is then a break like any other."""
+    found = re.fullmatch(r"bytes ([0-9]{1,18})-[0-9]+/([0-9]{1,18})", reply.headers.get("Content-Range", ""))
+    if not found:
+        reply.offset = -1
+        return
+    reply.offset = int(found[1])
+    reply.size = int(found[2])
+    reply.chunks = _in_full(reply.chunks, reply.size - reply.offset)
+
+
+def _in_full(chunks: Iterator[bytes], expected: int) -> Iterator[bytes]:
+    for chunk in chunks:
+        expected -= len(chunk)
+        yield chunk
+    if expected > 0:
+        raise FetchError("the server sent only a part of the file", passing=True)
 
 
 def _take_as_ended(reply: Reply, offset: int) -> None:

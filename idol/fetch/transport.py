@@ -1,13 +1,10 @@
-"""The connections under `requests`: the address policy, pacing, certificates and proxies."""
+"""The connections under `requests`: the address policy, certificates and proxies."""
 
-import http.client
-import io
 import os
 import socket
 import ssl
 import threading
-from contextlib import suppress
-from functools import cache
+from functools import cache, partial
 from typing import Any
 
 import certifi
@@ -17,7 +14,7 @@ from urllib3 import HTTPConnectionPool, HTTPSConnectionPool, PoolManager
 from idol.config.network import NetworkSettings
 from idol.errors import ConfigError
 from idol.fetch.addresses import AddressPolicy, connect
-from idol.fetch.pace import PacedSocket
+from idol.fetch.wire import Response
 
 _LOADING = threading.Lock()
 
@@ -73,40 +70,11 @@ def _load_authorities(ca_bundle: str) -> ssl.SSLContext:
 
 
 def _pool_type(base: Any, settings: NetworkSettings, policy: AddressPolicy | None) -> Any:
-    class Response(http.client.HTTPResponse):
-        def __init__(self, connection: socket.socket, *arguments: Any, **options: Any) -> None:
-            super().__init__(connection, *arguments, **options)
-            self.fp.close()
-            self.fp = self.wire = Wire(connection, settings.min_speed)
-
     def new_socket(connection: Any) -> socket.socket:
         return connect(connection.host, connection.port, connection.timeout, policy)
 
+    response = staticmethod(partial(Response, min_speed=settings.min_speed))
     connection_type = type(
-        "Connection", (base.ConnectionCls,), {"response_class": Response, "_new_conn": new_socket}
+        "Connection", (base.ConnectionCls,), {"response_class": response, "_new_conn": new_socket}
     )
     return type("Pool", (base,), {"ConnectionCls": connection_type})
-
-
-class Wire(io.BufferedReader):
-    """The bytes of one reply. Once closed, it tells whether more had come than were read."""
-
-    def __init__(self, connection: socket.socket, min_speed: int) -> None:
-        super().__init__(PacedSocket(connection, min_speed))
-        self._connection = connection
-        self.surplus = False
-
-    def close(self) -> None:
-        if not self.closed:
-            # Whatever goes wrong here says only that nothing more can be read.
-            with suppress(Exception):
-                self.surplus = bool(self._waiting().strip())
-        super().close()
-
-    def _waiting(self) -> bytes:
-        timeout = self._connection.gettimeout()
-        self._connection.settimeout(0)
-        try:
-            return self.peek(1)
-        finally:
-            self._connection.settimeout(timeout)

@@ -45,6 +45,7 @@ def test_a_stream_gives_what_came_before_it_raises():
     [
         ("gzip", lambda data: gzip.compress(data, 1)),
         ("X-GZIP", lambda data: gzip.compress(data[:9], 1) + gzip.compress(data[9:], 1)),
+        ("gzip", lambda data: gzip.compress(data, 1) + b"\n<!-- cached -->"),
         ("deflate", lambda data: zlib.compress(data, 1)),
         ("deflate", lambda data: zlib.compress(data, 1, -15)),
         ("gzip", bytes),
@@ -65,6 +66,24 @@ def test_passing_failures_are_retried(web, get):
     assert get(url, retries=9, timeout=0.5) == b"abc"
 
 
+def test_an_export_that_is_being_made_is_asked_for_again(web, get):
+    assert get(web.put("/a", b"abc", faults=[status(202, '{"status": "pending"}')])) == b"abc"
+
+
+@pytest.mark.parametrize(
+    "head",
+    [
+        b"HTTP/1.1 103 Early Hints\r\nLink: </a.css>\r\n\r\nHTTP/1.1 200 OK\r\n",
+        b"HTTP/1.1 102 Processing\r\n\r\nHTTP/1.1 200 OK\r\n",
+        b"HTTP/1.1 200 OK\r\nNo colon\r\nBad Name: x\r\n",
+        b"HTTP/1.1 200 OK\nX-Folded: a\n b\n",
+    ],
+)
+def test_an_odd_head_hides_no_header(web, get, head):
+    reply = head + b"Transfer-Encoding: chunked\r\n\r\n3\r\nabc\r\n0\r\n\r\n"
+    assert get(web.route("/a", lambda call: call.send(reply)), retries=0) == b"abc"
+
+
 def test_a_lasting_failure_is_not_retried_and_keeps_its_excerpt(web, get):
     with pytest.raises(FetchError, match=r"^HTTP 409 Conflict$") as caught:
         get(web.route("/a", status(409, "no such dataset")))
@@ -83,6 +102,8 @@ def test_a_lasting_failure_is_not_retried_and_keeps_its_excerpt(web, get):
         (status(304), "HTTP 304 Not Modified"),
         (status(302), "HTTP 302 Found"),
         (status(206, "b", {"Content-Range": "bytes 1-1/3"}), "only a part"),
+        (status(206, "a", {"Content-Range": "bytes 0-0/3"}), "only a part"),
+        (status(206, "a", {"Content-Range": "bytes 0-0/*"}), "only a part"),
         (reset, "dropped the connection"),
         (silence, "no answer within 0.2 s"),
         (redirect("/a"), "loop"),

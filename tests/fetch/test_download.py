@@ -21,6 +21,17 @@ def test_breaks_with_progress_between_them_use_up_no_retries(web, get):
     assert get(web.put("/a", DATA, faults=[cut(5000)] * 20), retries=1) == DATA
 
 
+@pytest.mark.parametrize("first", [[], [cut(5000)]], ids=["at once", "after a break"])
+def test_a_server_that_caps_its_ranges_is_asked_for_the_rest(web, get, first):
+    def capped(call, file):
+        start = int((call.headers["Range"] or "bytes=0-")[6:-1])
+        part = DATA[start : start + 9000]
+        span = f"bytes {start}-{start + len(part) - 1}/{len(DATA)}"
+        call.reply(206, part, file.headers | {"Content-Range": span})
+
+    assert get(web.put("/a", DATA, faults=first + [capped] * 9)) == DATA
+
+
 def test_an_error_while_resuming_is_retried(web, get):
     assert get(web.put("/a", DATA, faults=[cut(5000), status(503), reset])) == DATA
 

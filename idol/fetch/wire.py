@@ -1,0 +1,74 @@
+"""An HTTP reply as it comes off the socket: paced, and as forgiving of its head as a browser."""
+
+import http.client
+import io
+import re
+import socket
+from contextlib import suppress
+from typing import Any
+
+from idol.fetch.pace import PacedSocket
+
+_INTERIM = re.compile(rb"^(HTTP/\S+) 10[2-9]\b")
+# A field, the next line of a folded one, or the end of the head.
+_HEAD_LINE = re.compile(rb"[!-9;-~]+:|[ \t\r\n]|$")
+_MOST_BAD_LINES = 100
+
+
+class Response(http.client.HTTPResponse):
+    def __init__(self, connection: socket.socket, *arguments: Any, min_speed: int, **options: Any) -> None:
+        super().__init__(connection, *arguments, **options)
+        self.fp.close()
+        self.fp = self.wire = Wire(connection, min_speed)
+
+    def begin(self) -> None:
+        self.fp = _Head(self.wire)  # type: ignore[assignment]
+        try:
+            super().begin()
+        finally:
+            self.fp = self.fp and self.wire
+
+
+class _Head:
+    """http.client skips no interim reply but 100, and drops every header after a malformed one."""
+
+    def __init__(self, wire: "Wire") -> None:
+        self._wire = wire
+        self._at_status = True
+        self.close = wire.close
+
+    def readline(self, size: int) -> bytes:
+        line = self._wire.readline(size)
+        if self._at_status:
+            self._at_status = False
+            return _INTERIM.sub(rb"\1 100", line, count=1)
+        for _ in range(_MOST_BAD_LINES):
+            if _HEAD_LINE.match(line):
+                self._at_status = line in (b"\r\n", b"\n")
+                return line
+            line = self._wire.readline(size)
+        raise http.client.HTTPException("too many malformed headers")
+
+
+class Wire(io.BufferedReader):
+    """The bytes of one reply. Once closed, it tells whether more had come than were read."""
+
+    def __init__(self, connection: socket.socket, min_speed: int) -> None:
+        super().__init__(PacedSocket(connection, min_speed))
+        self._connection = connection
+        self.surplus = False
+
+    def close(self) -> None:
+        if not self.closed:
+            # Whatever goes wrong here says only that nothing more can be read.
+            with suppress(Exception):
+                self.surplus = bool(self._waiting().strip())
+        super().close()
+
+    def _waiting(self) -> bytes:
+        timeout = self._connection.gettimeout()
+        self._connection.settimeout(0)
+        try:
+            return self.peek(1)
+        finally:
+            self._connection.settimeout(timeout)
