@@ -72,8 +72,18 @@ def status_of(distribution: Distribution, reading: Reading | None) -> str:
 
 def _losses(store: Store) -> Iterator[tuple[str, Reading]]:
     for distribution, reading in catalogue_readings(store):
-        if reading and not distribution.skip_reason and reading.status in _LOSSES:
+        if reading is None or distribution.skip_reason or reading.status not in _LOSSES:
+            continue
+        if not _gave_way_to_twin(store, distribution, reading):
             yield distribution.url, reading
+
+
+def _gave_way_to_twin(store: Store, distribution: Distribution, reading: Reading) -> bool:
+    """If none of the twins was read, the first stands for the loss."""
+    if reading.status is not Status.SKIPPED:
+        return False
+    spares = store[READINGS].get_many(distribution.spares).values()
+    return bool(distribution.spare_of) or any(spare.status is not Status.SKIPPED for spare in spares)
 
 
 def _all_failed(statuses: Counter[str]) -> str:

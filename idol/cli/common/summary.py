@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
+from urllib.request import url2pathname
 
 from idol.cli.common.terminal import byte_size, duration, plural, printable
 from idol.launch.outcome import Outcome
@@ -45,6 +46,7 @@ def _lines(outcome: Outcome) -> Iterator[str]:
         yield "`idol publish` writes the outputs."
         return
     if reasons := published.summary["incomplete_because"]:
+        yield ""
         yield "The results are incomplete:"
         yield from (f"  {reason}" for reason in reasons[:_SENTENCES])
         if len(reasons) > _SENTENCES:
@@ -80,13 +82,22 @@ def _figures(summary: Mapping[str, Any]) -> Iterator[str]:
 
 def _losses(outcome: Outcome) -> Iterator[str]:
     if outcome.losses:
-        yield "Not read whole (`idol show URL` tells more; distributions.csv has them all):"
+        yield ""
+        yield "Not read whole (distributions.csv has them all; `idol show` tells more of one):"
     for url, reading in outcome.losses:
-        yield f"  {url}"
+        yield f"  {near(url2pathname(url.removeprefix('file://'))) if url.startswith('file:///') else url}"
         yield f"    {reading.status}: {reading.reason}"
 
 
 def _outputs(folder: str, files: tuple[str, ...]) -> Iterator[str]:
-    names = sorted({"report/index.html" if name.startswith("report/") else name for name in files})
-    yield f"Outputs in {near(folder)}:"
-    yield f"  {', '.join(names)}"
+    def place(name: str) -> str:
+        return near(f"{folder.rstrip('/')}/{name}")
+
+    yield ""
+    yield "Outputs"
+    yield row("report", place(REPORT))
+    yield row("RDF", place("dump.nt"))
+    yield row(
+        "tables",
+        f"{place('summary.json')}, and {sum(name.endswith('.csv') for name in files)} CSV files beside it",
+    )
