@@ -95,9 +95,10 @@ def _outputs(folder: str, files: tuple[str, ...]) -> Iterator[str]:
 
     yield ""
     yield "Outputs"
-    yield row("report", place(REPORT))
+    yield row("report", place("report/index.html"))
     yield row("RDF", place("dump.nt"))
+    tables = sum(name.endswith(".csv") for name in files)
     yield row(
         "tables",
-        f"{place('summary.json')}, and {sum(name.endswith('.csv') for name in files)} CSV files beside it",
+        f"{place('summary.json')}, and {tables} CSV files beside it"
     )
