@@ -1,7 +1,7 @@
 # A worker image for Dataflow, and for Flink's DOCKER and EXTERNAL environments. See docs/clusters.md.
 # The versions of Python and Beam must be those of the machine that launches the job.
 ARG PYTHON=3.11
-ARG BEAM=2.78.0
+ARG BEAM=2.77.0
 
 FROM apache/beam_python${PYTHON}_sdk:${BEAM} AS beam
 

@@ -6,6 +6,7 @@ import pytest
 
 from idol.publish.folder import open_folder
 from idol.store.connect import open_store
+from services.service import find_service
 from tests.support.clusters import on_flink
 from tests.support.command import AS_OF, ROOT, idol, outputs_of
 from tests.support.stores import mongodb_url, s3_url
@@ -49,6 +50,8 @@ def test_flink_with_mongodb(corpus, tmp_path, request):
         0,
         420,
     )
+    runner = find_service("flink").packages[0]
+    assert runner.endswith(f":{record['versions']['beam']}"), "the SDK and the runner must be of one version"
     assert differences(outputs_of(out), request.getfixturevalue("on_sqlite")) == []
 
 

@@ -18,7 +18,10 @@ def on_flink(folder):
     return (
         f"--flink_master={flink['url']}",
         f"--flink_job_server_jar={flink['job_server_jar']}",
+        # The cluster has the runner's jars already.
+        f"--files_to_stage={flink['job_server_jar']}",
         "--job_server_jvm_properties=-XX:TieredStopAtLevel=1",
+        "--job_server_jvm_properties=-XX:+UseSerialGC",
         f"--environment_config={json.dumps({'command': str(worker)})}",
         "--parallelism=2",
         "--sdk_worker_parallelism=2",
