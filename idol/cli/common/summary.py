@@ -98,7 +98,4 @@ def _outputs(folder: str, files: tuple[str, ...]) -> Iterator[str]:
     yield row("report", place("report/index.html"))
     yield row("RDF", place("dump.nt"))
     tables = sum(name.endswith(".csv") for name in files)
-    yield row(
-        "tables",
-        f"{place('summary.json')}, and {tables} CSV files beside it"
-    )
+    yield row("tables", f"{place('summary.json')}, and {tables} CSV files beside it")
