@@ -9,20 +9,22 @@ from collections.abc import Iterator
 from idol.answers.api import compare
 from idol.answers.results import Comparison
 from idol.cli.common.answers import add_answer_flags, named, percent, print_answer, store_of, table
-from idol.cli.common.flags import add_set_flag, flag_values
+from idol.cli.common.flags import add_set_flag, file_or_stdin, flag_values
 from idol.cli.common.terminal import plural
 
 _SHOWN = 20
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("file", metavar="FILE", help="a file, a URL, or - for standard input")
+    parser.add_argument(
+        "file", metavar="FILE", type=file_or_stdin, help="a file, a URL, or - for standard input"
+    )
     add_answer_flags(parser, index=True)
     add_set_flag(parser)
 
 
 def run(arguments: argparse.Namespace) -> int:
-    file = "/dev/stdin" if arguments.file == "-" else arguments.file
+    file = arguments.file
     found = compare(file, index=arguments.index, settings=flag_values(arguments), **store_of(arguments))
     print_answer(arguments, found, _lines(found.url if "://" in file else file, found))
     return 0

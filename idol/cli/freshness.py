@@ -1,7 +1,7 @@
 """Predict changes, schedule checks, and see how resources change.
 
-A HISTORY is a table with the columns resource-id and time, a row for each change. Commands that can
-do without one work on the store of earlier runs.
+A HISTORY is a table with the columns resource-id and time, a row for each change, or - for standard
+input. Commands that can do without one work on the store of earlier runs.
 
   idol freshness predict history.tsv --confidence 0.9
   idol freshness check --out out
@@ -12,7 +12,7 @@ import importlib
 import math
 from collections.abc import Callable
 
-from idol.cli.common.flags import add_set_flag, add_setting_flags, add_store_flags
+from idol.cli.common.flags import add_set_flag, add_setting_flags, add_store_flags, file_or_stdin
 from idol.config.freshness import ESTIMATOR_NAMES
 
 _ESTIMATOR_HELP = f"{', '.join(ESTIMATOR_NAMES)}; C_UmbMarkov2 is of order 2, and so on"
@@ -26,7 +26,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
         if history:
             optional = store and name != "import"
             text = f"a table with the columns resource-id and time{'; else the store' if optional else ''}"
-            action.add_argument("history", metavar="HISTORY", nargs="?" if optional else None, help=text)
+            action.add_argument(
+                "history", metavar="HISTORY", type=file_or_stdin, nargs="?" if optional else None, help=text
+            )
             action.add_argument(
                 "--dates", choices=("day-first", "month-first"), help="how to read a date such as 01/02/2024"
             )

@@ -2,6 +2,7 @@
 
 import math
 from abc import ABC, abstractmethod
+from bisect import bisect_left
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -113,12 +114,11 @@ class Markov(Forecast):
 
     def chance_after(self, recent: Sequence[int]) -> float:
         """P(1 | recent). A state that was never left gives way to its longest ending that was."""
-        for start in range(len(recent) + 1):
-            context = bytes(recent[start:])
-            quiet, changed = (self._occurrences(context + state) for state in (b"\0", b"\1"))
-            if quiet or changed:
-                return changed / (quiet + changed)
-        return 0.0
+        state, left = bytes(recent), self._states[:-1]
+        # If an ending was ever left, so was each shorter one.
+        context = state[bisect_left(range(len(state)), True, key=lambda start: state[start:] in left) :]
+        quiet, changed = (self._occurrences(context + onward) for onward in (b"\0", b"\1"))
+        return changed / (quiet + changed) if changed else 0.0
 
     def _occurrences(self, states: bytes) -> int:
         count, at = 0, -1

@@ -66,6 +66,11 @@ def test_a_static_resource_never_changes(name):
     assert (model(STATIC, name).next_change(0.5), model(STATIC, name).probability(1e9)) == (math.inf, 0)
 
 
+def test_an_order_in_the_thousands():
+    yearly = History(np.arange(0, 3000, 365.0), np.array([]))
+    assert model(yearly, "C_UmbMarkov2000").next_change(0.9) == 365
+
+
 def test_an_unseen_state_falls_back_on_a_shorter_memory():
     chain = Markov([0, 0, 1, 0, 0, 1, 0, 1, 1], step=1, order=3)
     assert chain.chance_after([1, 1, 1]) == chain.chance_after([1]) == 1 / 3

@@ -46,6 +46,10 @@ def add_store_flags(parser: argparse.ArgumentParser) -> None:
     add_setting_flags(parser, "run.out", "run.store")
 
 
+def file_or_stdin(name: str) -> str:
+    return "/dev/stdin" if name == "-" else name
+
+
 def flag_values(arguments: argparse.Namespace) -> dict[str, object]:
     """The settings that the command line gives, by name."""
     values = _assigned(getattr(arguments, "set", ()))
