@@ -76,8 +76,8 @@ def list_portals(context: Context, source: Source) -> None:
     table.put(feed_id(own), listing)
 
 
-def settle_feeds(store: Store, sources: Iterable[Source]) -> list[str]:
-    """Make FEEDS hold the portals of these sources and no others. Gives the ids of those to visit."""
+def settle_feeds(store: Store, sources: Iterable[Source]) -> dict[str, str]:
+    """Make FEEDS hold the portals of these sources and no others. Gives the URLs to visit, by id."""
     portals: dict[str, Portal] = {}
     credits: dict[str, list[Credit]] = {}
     to_visit = set()
@@ -101,7 +101,7 @@ def settle_feeds(store: Store, sources: Iterable[Source]) -> list[str]:
         (id, replace(earlier.get(id) or Feed(portal=portal), portal=portal, credits=tuple(credits[id])))
         for id, portal in portals.items()
     )
-    return sorted(to_visit)
+    return {id: portals[id].url for id in to_visit}
 
 
 def _portals_of(store: Store, source: Source) -> Iterator[tuple[Portal, bool]]:

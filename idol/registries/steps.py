@@ -1,11 +1,14 @@
 """The harvest: list the sources into the store, then derive the catalogue from what is there."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
+from itertools import chain
 from math import ceil
 from typing import Any
 
+from idol.fetch.urls import site_of
 from idol.model.catalogue import Source
 from idol.model.keys import EVERY_KEY, KeyRange
 from idol.registries import feeds
@@ -19,9 +22,9 @@ from idol.steps import Context, Step
 from idol.store.store import Store
 from idol.store.tables import DISTRIBUTIONS
 
-# Listing waits on servers, so a task visits several at once.
-_SERVERS_AT_ONCE = 8
-_SERVERS_PER_TASK = 32
+# Listing waits on servers, so a task visits many at once.
+_SERVERS_AT_ONCE = 32
+_SERVERS_PER_TASK = 256
 _MOST_TASKS_PER_WORKER = 16
 _RECORDS_PER_TASK = 5000
 
@@ -44,10 +47,15 @@ def _plan_feeds(context: Context) -> list[list[str]]:
     return _deal(feeds.settle_feeds(context.store, context.job.sources), context.job.workers)
 
 
-def _deal(servers: list[str], workers: int) -> list[list[str]]:
+def _deal(urls: dict[str, str], workers: int) -> list[list[str]]:
+    """The keys, those of one server in one task: its limit and its crawl delay then hold over all workers."""
+    by_server = defaultdict(list)
+    for key, url in sorted(urls.items()):
+        by_server[site_of(url) or url].append(key)
+    servers = list(by_server.values())
     rounds = min(ceil(len(servers) / (workers * _SERVERS_PER_TASK)), _MOST_TASKS_PER_WORKER)
     tasks = min(len(servers), rounds * workers)
-    return [servers[start::tasks] for start in range(tasks)]
+    return [list(chain.from_iterable(servers[start::tasks])) for start in range(tasks)]
 
 
 def _list_feeds(context: Context, ids: list[str]) -> None:
@@ -101,7 +109,7 @@ def _plan_endpoints(context: Context) -> list[list[str]]:
     if not harvest_is_whole(context.store):
         # A killed harvest may have left the table of endpoints half written.
         _repair(context, None)
-    return _deal(listed_endpoints(context.store), context.job.workers)
+    return _deal({url: url for url in listed_endpoints(context.store)}, context.job.workers)
 
 
 def _list_graphs(context: Context, urls: list[str]) -> None:

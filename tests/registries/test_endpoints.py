@@ -7,7 +7,7 @@ import pytest
 
 from idol.model.catalogue import Access
 from idol.registries.steps import BEFORE_READING, STEPS
-from tests.support.harvest import FakeCkan, harvest, package, unread_sources
+from tests.support.harvest import FakeCkan, harvest, harvest_context, package, unread_sources
 from tests.support.ingesting import ntriples
 from tests.support.services import put_graph
 from tests.support.web import status
@@ -75,6 +75,15 @@ def test_an_endpoint_with_too_many_graphs_says_so(store, web):
     url = serve(web, "urn:a", "urn:b", "urn:c")
     catalogue = harvest(store, portal(web, url), steps=UP_TO_READING, max_graphs=2)
     assert len(graphs(catalogue)) == 2 and "max_graphs" in catalogue.distributions[url].failure
+
+
+def test_the_endpoints_of_one_server_are_asked_by_one_task(store, web):
+    shared = [f"http://a.test/{name}/sparql" for name in "xyz"]
+    listed = [{"uri": url} for url in (*shared, "http://b.test/sparql")]
+    source = "sparqles:" + web.put("/list", json.dumps(listed))
+    harvest(store, source)
+    tasks = BEFORE_READING[0].plan(harvest_context(store, source, workers=4))
+    assert tasks == [shared, ["http://b.test/sparql"]]
 
 
 def test_endpoints_can_be_skipped(store, web):

@@ -5,7 +5,7 @@ import pytest
 
 from idol.registries.steps import STEPS
 from tests.support.harvest import FakeCkan, harvest, harvest_context, package, save_packages, unread_sources
-from tests.support.web import status
+from tests.support.web import WebServer, status
 
 RECORD = """<r3d:re3data xmlns:r3d="http://www.re3data.org/schema/2-2"><r3d:repository>
   <r3d:repositoryName>{name}</r3d:repositoryName><r3d:repositoryURL>{url}</r3d:repositoryURL>
@@ -43,12 +43,13 @@ def test_a_dead_portal_is_a_row(store, web):
 
 
 def test_portals_are_harvested_in_several_tasks_and_at_once_within_one(store, web):
-    ckans = portals(web, 4)
-    source = instances(web, *(ckan.url for ckan in ckans))
-    both_asked = threading.Barrier(2, timeout=20)
-    for ckan in ckans:
-        ckan.faults[0] = lambda call, ckan=ckan: (both_asked.wait(), ckan.reply(call, ckan.packages))
-    assert len(harvest(store, source).distributions) == 4
+    with WebServer() as other:
+        ckans = portals(web, 2) + portals(other, 2)
+        source = instances(web, *(ckan.url for ckan in ckans))
+        all_asked = threading.Barrier(4, timeout=20)
+        for ckan in ckans:
+            ckan.faults[0] = lambda call, ckan=ckan: (all_asked.wait(), ckan.reply(call, ckan.packages))
+        assert len(harvest(store, source).datasets) == 4
     assert [len(task) for task in STEPS[1].plan(harvest_context(store, source, workers=2))] == [2, 2]
 
 
