@@ -11,10 +11,11 @@ from rdflib import URIRef
 from idol.model.catalogue import Dataset, Distribution, Listing, Repository
 from idol.model.keys import KeyRange
 from idol.model.reading import Reading, Status
-from idol.model.statistics import Counts
+from idol.model.statistics import Counts, Partitions
 from idol.publish.part import Part
 from idol.publish.tables import Cell, CsvFile
 from idol.publish.triples import Statement, Value
+from idol.scan.blob import open_scan
 from idol.store.store import Table
 from idol.store.tables import READINGS
 
@@ -27,13 +28,13 @@ class Results:
     """The analysis of a task's keys, fetched a table at a time when first asked for."""
 
     def __init__(self, part: Part, keys: Collection[str]) -> None:
-        self._part = part
+        self.part = part
         self._keys = keys if part.analysed else ()
         self._tables: dict[str, dict[str, Any]] = {}
 
     def get(self, table: Table[T], key: str) -> T | None:
         if table.name not in self._tables:
-            self._tables[table.name] = self._part.store[table].get_many(self._keys)
+            self._tables[table.name] = self.part.store[table].get_many(self._keys)
         return self._tables[table.name].get(key)
 
 
@@ -48,6 +49,14 @@ class Content:
     def reading(self) -> Reading | None:
         """None unless it was tried."""
         return None if self.distribution.skip_reason else self.results.get(READINGS, self.distribution.key)
+
+    @cached_property
+    def partitions(self) -> Partitions | None:
+        """None unless it has triples."""
+        if self.reading is None or not self.reading.blob:
+            return None
+        with open_scan(self.results.part.store.blobs, self.reading.blob) as scan:
+            return scan.partitions()
 
     @property
     def status(self) -> Status:

@@ -9,7 +9,9 @@ from idol.model.keys import KeyRange
 from idol.publish.entries import Results, RunEntry, SourceEntry
 from idol.publish.folder import OutputFolder, chunks, open_folder
 from idol.publish.part import BLOB_FOLDER, DUMP, PARTS, WHOLE, Part, blob_name, open_part
-from idol.publish.publication import LATEST, PUBLICATIONS, Publication
+from idol.publish.publication import LATEST, PUBLICATIONS, REPORT, Publication
+from idol.publish.report.shard import SHARD
+from idol.publish.report.site import Site
 from idol.publish.tables import csv_line
 from idol.publish.text import without_passwords
 from idol.publish.topics import COLUMNS, TOPICS
@@ -36,20 +38,24 @@ def join(context: Context, analysed: bool) -> None:
     folder = open_folder(context.job.out)
     previous = _good_summary(folder)
     with open_part(context, _HEAD, analysed) as part:
-        summary, verdict = _describe_run(part, had_triples=bool(previous.get("triples")))
-    text = without_passwords(json.dumps(summary, indent=1, allow_nan=False)) + "\n"
+        run, verdict = _describe_run(part, had_triples=bool(previous.get("triples")))
+    text = without_passwords(json.dumps(run.summary, indent=1, allow_nan=False)) + "\n"
+    summary = json.loads(text)
     files = {SUMMARY: iter([text.encode()]), DUMP: _joined(store, DUMP, b"")}
     files |= {file.name: _joined(store, file.name, csv_line(names)) for file, names in COLUMNS.items()}
 
     if verdict.broken and previous:
         folder = open_folder(f"{folder.location.rstrip('/')}/{FAILED_FOLDER}")
+    site = Site(folder)
+    files[REPORT] = iter([site.build(run, summary, _shards(store))])
     folder.sweep(files)
     folder.replace(files)
+    site.remove_unused()
     # A folder of that name that is not a run's is the user's own.
     if folder.read(f"{FAILED_FOLDER}/{SUMMARY}"):
         folder.remove(FAILED_FOLDER)
     published = Publication(
-        summary=json.loads(text), failure=verdict.failure, folder=folder.location, files=tuple(files)
+        summary=summary, failure=verdict.failure, folder=folder.location, files=tuple(files)
     )
     store[PUBLICATIONS].put(LATEST, published)
     store[_JOINED].put(LATEST, context.job.id)
@@ -68,7 +74,7 @@ def _clear(store: Store) -> None:
     store.blobs.delete(list(store.blobs.names(BLOB_FOLDER)))
 
 
-def _describe_run(part: Part, had_triples: bool) -> tuple[dict[str, Any], Verdict]:
+def _describe_run(part: Part, had_triples: bool) -> tuple[RunEntry, Verdict]:
     totals: defaultdict[str, Counter[str]] = defaultdict(Counter)
     for written in part.store[PARTS].values(KeyRange(start="1")):
         for scope, tally in written.tallies.items():
@@ -90,7 +96,7 @@ def _describe_run(part: Part, had_triples: bool) -> tuple[dict[str, Any], Verdic
                 topic.source(source)
         if topic.run:
             topic.run(run)
-    return run.summary, verdict
+    return run, verdict
 
 
 def _sources(part: Part, totals: defaultdict[str, Counter[str]]) -> Iterator[SourceEntry]:
@@ -116,6 +122,12 @@ def _joined(store: Store, file: str, header: bytes) -> Iterator[bytes]:
     for name, written in store[PARTS].items():
         if file in written.files:
             yield from chunks(store.blobs, blob_name(name, file))
+
+
+def _shards(store: Store) -> Iterator[bytes]:
+    for name, written in store[PARTS].items():
+        if SHARD in written.files:
+            yield b"".join(chunks(store.blobs, blob_name(name, SHARD)))
 
 
 def _good_summary(folder: OutputFolder) -> dict[str, Any]:

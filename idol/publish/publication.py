@@ -20,6 +20,7 @@ class Publication:
 
 PUBLICATIONS = Table("publications", Publication)
 LATEST = "latest"
+REPORT = "report/index.html"
 
 
 def publication(store: Store) -> Publication:

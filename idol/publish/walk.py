@@ -8,6 +8,7 @@ from idol.model.catalogue import Dataset
 from idol.model.keys import CHILD, KeyRange, child_key
 from idol.publish.entries import Content, DatasetEntry, DistributionEntry, Entry, ListingEntry, Results
 from idol.publish.part import WHOLE, Part
+from idol.publish.report.pages import DatasetPages, DistributionPages
 from idol.publish.tables import DATASETS_CSV, DISTRIBUTIONS_CSV, CsvFile
 from idol.publish.topics import COLUMNS, TOPICS
 from idol.store.store import Table
@@ -23,6 +24,7 @@ _Tallies = defaultdict[tuple[tuple[str, ...], tuple[str, ...]], Counter[str]]
 def _walk_distributions(part: Part, keys: KeyRange) -> None:
     distributions = dict(part.store[DISTRIBUTIONS].items(keys))
     results = Results(part, distributions)
+    pages = DistributionPages(part, keys, distributions.values())
     tallies: _Tallies = defaultdict(Counter)
     for key, distribution in distributions.items():
         entry = DistributionEntry(
@@ -36,7 +38,9 @@ def _walk_distributions(part: Part, keys: KeyRange) -> None:
         for topic in TOPICS:
             if topic.distribution:
                 topic.distribution(entry)
+        pages.add(entry)
         _add_row(entry, DISTRIBUTIONS_CSV)
+    pages.shard.write(part)
     for topic in TOPICS:
         if topic.distribution_range and part.analysed:
             topic.distribution_range(part, keys)
@@ -70,6 +74,7 @@ def _walk_listings(part: Part, keys: KeyRange) -> None:
 def _walk_datasets(part: Part, keys: KeyRange) -> None:
     datasets = dict(part.store[DATASETS].items(keys))
     results = Results(part, datasets)
+    pages = DatasetPages()
     totals: defaultdict[str, Counter[str]] = defaultdict(Counter)
     for key, tally in part.store[DATASET_TALLIES].items(keys):
         totals[_owner(key)].update(tally)
@@ -87,7 +92,9 @@ def _walk_datasets(part: Part, keys: KeyRange) -> None:
         for topic in TOPICS:
             if topic.dataset:
                 topic.dataset(entry)
+        pages.add(entry)
         _add_row(entry, DATASETS_CSV)
+    pages.shard.write(part)
     for topic in TOPICS:
         if topic.dataset_range and part.analysed:
             topic.dataset_range(part, keys)

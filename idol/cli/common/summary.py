@@ -8,6 +8,7 @@ from urllib.request import url2pathname
 from idol.cli.common.terminal import byte_size, duration, plural, printable
 from idol.launch.outcome import Outcome
 from idol.model.reading import Status
+from idol.publish.publication import REPORT
 
 _SENTENCES = 5
 
@@ -95,7 +96,7 @@ def _outputs(folder: str, files: tuple[str, ...]) -> Iterator[str]:
 
     yield ""
     yield "Outputs"
-    yield row("report", place("report/index.html"))
+    yield row("report", place(REPORT))
     yield row("RDF", place("dump.nt"))
     tables = sum(name.endswith(".csv") for name in files)
     yield row("tables", f"{place('summary.json')}, and {tables} CSV files beside it")

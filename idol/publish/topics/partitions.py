@@ -8,7 +8,6 @@ from idol.publish.entries import DistributionEntry, RunEntry, Topic
 from idol.publish.iris import below, foreign, token
 from idol.publish.namespaces import IDOL, VOID
 from idol.publish.tables import DISTRIBUTIONS_CSV, CsvFile
-from idol.scan.blob import open_scan
 
 PARTITIONS_CSV = CsvFile.of("partitions.csv", "url graph partition term triples")
 
@@ -27,11 +26,8 @@ _LAST_STEP = re.compile(r"[^/#:]*$")
 
 
 def _distribution(entry: DistributionEntry) -> None:
-    reading = entry.content.reading
-    if reading is None or not reading.blob:
+    if not (partitions := entry.content.partitions):
         return
-    with open_scan(entry.part.store.blobs, reading.blob) as scan:
-        partitions = scan.partitions()
     for name in _PARTITIONS:
         _partition(entry, name, getattr(partitions, name))
     _describe_terms(entry, partitions)

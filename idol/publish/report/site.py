@@ -1,0 +1,111 @@
+"""Join the shards into the report's files.
+
+Every file but index.html is named by its content. So they are written first, beside those of the report
+that stands, and the one rename of index.html replaces the whole report.
+"""
+
+from collections.abc import Iterable, Iterator
+from importlib.resources import files
+from typing import Any
+
+import msgspec
+from xxhash import xxh3_64_hexdigest
+
+from idol.model.overlap import Level
+from idol.publish.entries import RunEntry
+from idol.publish.folder import OutputFolder
+from idol.publish.report.cloud import Cloud, heat_map
+from idol.publish.report.encoding import encode
+from idol.publish.report.page import render
+from idol.publish.report.shard import LIST_COLUMNS, decode_shard
+from idol.publish.report.timeline import timeline
+
+_FILES = "report/files"
+_ROWS_OF_FILE = 5000
+# Each uses those before it.
+_SCRIPTS = """text dom data charts table layout cloud overview sources metadata lists sections history
+    pages freshness changes router"""
+_D3_NOTICE = b"/* D3 (https://d3js.org), copyright Michael Bostock, under the BSD 3-Clause licence */\n"
+
+
+class Site:
+    def __init__(self, folder: OutputFolder) -> None:
+        self._folder = folder
+        self._standing = set(folder.names(_FILES))
+        self._needed: set[str] = set()
+
+    def build(self, run: RunEntry, summary: dict[str, Any], shards: Iterable[bytes]) -> bytes:
+        """Write the files that index.html needs, and return it."""
+        lists = {level: _List(self, level) for level in LIST_COLUMNS}
+        clouds = {level: Cloud(level) for level in LIST_COLUMNS}
+        for shard in map(decode_shard, shards):
+            lists[shard.level].add(self.add_data(f"{shard.level}s", shard.pages), shard.rows)
+            clouds[shard.level].include(shard)
+        cloud = {str(level): each.graph(run) for level, each in clouds.items()}
+        manifest = {
+            "summary": {name: value for name, value in summary.items() if name != "dynamics"},
+            "lists": {str(level): each.finish() for level, each in lists.items()},
+            "cloud": self.add_data("cloud", cloud),
+            "timeline": self.add_data("timeline", timeline(run)),
+            "heat_map": heat_map(run),
+        }
+        library = _D3_NOTICE + files("xstatic.pkg.d3").joinpath("data", "d3.js").read_bytes()
+        return render(
+            summary=summary,
+            title=summary["settings"]["publish"]["title"],
+            style=self._add("report", "css", _static("report.css")),
+            scripts=[
+                self._add("d3", "js", library),
+                self._add("manifest", "js", b"const manifest = %b;\n" % encode(manifest)),
+                self._add("report", "js", b"".join(_script())),
+            ],
+        )
+
+    def add_data(self, kind: str, value: object) -> str:
+        """As a script, since a page that is opened from disk may fetch nothing else."""
+        return self._add(kind, "js", b"receive(%b);\n" % encode(value))
+
+    def remove_unused(self) -> None:
+        """Once index.html is replaced."""
+        self._folder.delete(sorted(self._standing - self._needed))
+
+    def _add(self, kind: str, suffix: str, content: bytes) -> str:
+        name = f"{_FILES}/{kind}-{xxh3_64_hexdigest(content)}.{suffix}"
+        if name not in self._standing and name not in self._needed:
+            self._folder.write(name, content)
+        self._needed.add(name)
+        return name.partition("/")[2]
+
+
+class _List:
+    """The rows of one level, in groups that each name the file of their pages."""
+
+    def __init__(self, site: Site, level: Level) -> None:
+        self._site = site
+        self._level = level
+        self._groups: list[tuple[str, list[msgspec.Raw]]] = []
+        self._files: list[str] = []
+
+    def add(self, pages: str, rows: list[msgspec.Raw]) -> None:
+        # A row that is not copied keeps its whole shard in memory.
+        self._groups.append((pages, [row.copy() for row in rows]))
+        if sum(len(rows) for _, rows in self._groups) >= _ROWS_OF_FILE:
+            self._flush()
+
+    def finish(self) -> dict[str, list[str]]:
+        self._flush()
+        return {"columns": ["id", *LIST_COLUMNS[self._level]], "files": self._files}
+
+    def _flush(self) -> None:
+        if self._groups:
+            self._files.append(self._site.add_data(f"{self._level}-list", self._groups))
+            self._groups = []
+
+
+def _script() -> Iterator[bytes]:
+    yield b'"use strict";\n'
+    yield from (_static(f"{name}.js") for name in _SCRIPTS.split())
+
+
+def _static(name: str) -> bytes:
+    return files(__package__).joinpath("static", name).read_bytes()

@@ -1,0 +1,103 @@
+// Data arrives as scripts that call `receive`, since a page on disk may fetch nothing else.
+
+const loadedFiles = new Map();
+const loadedLists = new Map();
+
+function receive(value) {
+  document.currentScript.received = value;
+}
+
+function load(file) {
+  if (!loadedFiles.has(file)) loadedFiles.set(file, loadScript(file));
+  return loadedFiles.get(file);
+}
+
+function loadScript(file) {
+  return new Promise((resolve, reject) => {
+    const script = h("script", { src: file });
+    script.onload = script.onerror = () => {
+      script.remove();
+      if (script.received !== undefined) return resolve(script.received);
+      loadedFiles.delete(file);
+      reject(new Error(`${file} could not be loaded. If a later run has replaced the report, reload the page.`));
+    };
+    document.head.append(script);
+  });
+}
+
+// A row of a list. Its class adds a getter for each column.
+class Item {
+  constructor(row, pages, number) {
+    this.row = row;
+    this.pages = pages;
+    this.number = number;
+  }
+
+  async details() {
+    return (await load(this.pages))[this.number];
+  }
+
+  get duplicated() {
+    return this.unique_triples == null ? null : ratio(this.ground - this.unique_triples, this.ground);
+  }
+}
+
+class Distribution extends Item {
+  get level() {
+    return "distribution";
+  }
+
+  get name() {
+    return (this.ownName ??= lastStep(this.graph ?? this.url) || this.url);
+  }
+
+  get place() {
+    const address = decoded(this.url).replace(/^file:\/\//, "");
+    return [this.title !== this.name && this.title, address, this.graph].filter(Boolean).join(" · ");
+  }
+
+  get ground() {
+    return this.ground_triples;
+  }
+}
+
+class Dataset extends Item {
+  get level() {
+    return "dataset";
+  }
+
+  get name() {
+    return this.title ?? "Untitled";
+  }
+
+  get place() {
+    return this.parent ? `${this.source} · subset` : this.source;
+  }
+
+  get ground() {
+    return this.distinct_ground_triples;
+  }
+}
+
+const ITEMS = { distribution: Distribution, dataset: Dataset };
+
+for (const [level, Kind] of Object.entries(ITEMS)) {
+  manifest.lists[level].columns.forEach((column, number) =>
+    Object.defineProperty(Kind.prototype, column, { get() { return this.row[number]; } }),
+  );
+}
+
+// Every item of a level, by its id.
+async function loadList(level) {
+  const groups = await Promise.all(manifest.lists[level].files.map(load));
+  if (!loadedLists.has(level)) {
+    const items = new Map();
+    for (const [pages, rows] of groups.flat()) {
+      rows.forEach((row, number) => items.set(row[0], new ITEMS[level](row, pages, number)));
+    }
+    loadedLists.set(level, items);
+  }
+  return loadedLists.get(level);
+}
+
+const loadLists = () => Promise.all([loadList("dataset"), loadList("distribution")]);

@@ -1,0 +1,71 @@
+// Table 5, and the grades on the page of a dataset or distribution.
+
+const GROUPS = {
+  access: ["Access", "a working link to the data"],
+  structure: ["Structure", "format and size of a file"],
+  triple_count: ["Triple count", "of the whole dataset"],
+  licence: ["Licence", "of the dataset or a file"],
+  information: ["Information", "title and description"],
+  provenance: ["Provenance", "creator, origin and dates"],
+};
+const GRADES = {
+  given: { label: "given", colour: "good" },
+  lacking: { label: "lacking", colour: "warn" },
+  pattern: { label: "found by pattern", colour: "main" },
+  wrong: { label: "wrong", colour: "bad" },
+};
+const FAULTS = ["lacking", "pattern", "wrong"];
+
+const gradePill = (grade) => grade && pill(GRADES[grade].label, GRADES[grade].colour);
+
+function metadataView(options) {
+  const { sources, total } = summary.table_5;
+  const head = [
+    h("h1", null, "Metadata quality"),
+    h("p.lead", null, "What the registries say of their datasets, held against what was measured. ",
+      "“Found by pattern” means outside the standard field: under a portal's own key, in free text or in a URL."),
+  ];
+  if (!sources.length) {
+    return [head, h("p.card.empty", null, "Nothing is graded: files, folders and URLs have no registry record.")];
+  }
+  const state = { source: options.get("source") ?? "", resources: options.get("resources") === "all" ? "all" : "rdf" };
+  const body = h("div");
+  const draw = (change) => {
+    Object.assign(state, change);
+    if (change) rememberOptions(state);
+    fill(body, qualityTable((sources.find((each) => each.source === state.source) ?? total)[state.resources]));
+  };
+  draw();
+  const controls = h(".controls", null,
+    menu("Source", [["", "All sources"], ...sources.map((each) => [each.source, each.source])], state.source,
+      (source) => draw({ source })),
+    choice("Resources", [["rdf", "RDF"], ["all", "All resources"]], state.resources, (resources) => draw({ resources })));
+  const title = h("h2", null, "What is lacking or wrong ", h("small", null, "Table 5"));
+  return [head, h("section.card", { id: "table-5" }, h(".heading", null, title, controls), body)];
+}
+
+function qualityTable(groups) {
+  const cell = (figures, fault) => {
+    if (!figures) return h("span.note", null, "cannot be measured");
+    const checked = fault === "wrong" ? " checked" : "";
+    return h(".grade-cell", null, h("b", null, percent(figures.share)), bar(figures.share, GRADES[fault].colour),
+      h("span.note", null, `${count(figures.count)} of ${counted(figures.of, figures.unit)}${checked}`));
+  };
+  const name = ([label, meaning]) => h("div", null, h("b", null, label), h(".note", null, meaning));
+  return plainTable(
+    [
+      { label: "Metadata", text: true, cell: (group) => name(GROUPS[group]) },
+      ...FAULTS.map((fault) =>
+        ({ label: capitalised(GRADES[fault].label), text: true, cell: (group) => cell(groups[group][fault], fault) })),
+    ],
+    Object.keys(GROUPS),
+  );
+}
+
+// `own` has grades by group, and the faults that were found.
+function grades(own, faults = own.faults ?? []) {
+  return [
+    facts(Object.entries(GROUPS).map(([group, [label]]) => [label, gradePill(own[group])])),
+    faults.length > 0 && h("ul.faults", null, faults.map((fault) => h("li", null, `${capitalised(fault)}.`))),
+  ];
+}

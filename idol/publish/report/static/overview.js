@@ -1,0 +1,50 @@
+// The overview's charts. Its four answers are in index.html.
+
+async function overviewCharts(options) {
+  const clouds = await load(manifest.cloud);
+  const level = clouds.dataset.nodes.length > 2 ? "dataset" : "distribution";
+  const largest = clouds[level].nodes.slice(0, 6).map((row) => new ITEMS[level](row));
+  const side = [
+    statusCard(),
+    largest.length > 0 &&
+      card(`The largest ${level}s`, ranking(largest.map((item) => [pageLink(item), item.triples]), "main", short)),
+  ];
+  return [
+    h(".with-side", null, cloudCard(clouds, options), h(".side", null, side)),
+    summary.ground_triples > 0 && pair(duplicatesCard(), linksCard()),
+  ];
+}
+
+function statusCard() {
+  const parts = Object.entries(STATUSES).map(([status, { label, colour }]) =>
+    [summary.statuses[status], colour, label, `#/distributions?show=${status}`]);
+  return card(counted(summary.distributions, "distribution"), summary.distributions > 0 && breakdown(parts));
+}
+
+function duplicatesCard() {
+  const { pairs, relations, cut } = summary.overlap;
+  const { clusters, members } = summary.mirrors.distributions;
+  if (!pairs) return card("Duplicates", note("No two distributions share a ground triple."));
+  return card(
+    "Duplicates",
+    note(`${cut ? "At least " : ""}${counted(pairs, "pair")} of distributions share triples.`,
+      clusters > 0 && ` ${count(members)} distributions are exact mirrors, in ${counted(clusters, "group")}.`),
+    breakdown([
+      [relations.identical, "step-4", "identical"],
+      [relations.contains + relations.contained_in, "step-3", "one contains the other"],
+      [relations.near_duplicate, "step-1", "nearly the same"],
+      [relations.overlapping, "pale", "overlapping"],
+    ]),
+  );
+}
+
+function linksCard() {
+  const { links, dangling, pairs, cut } = summary.links;
+  if (!links && !dangling) return card("Links", note("No distribution links to another."));
+  return card(
+    "Links",
+    note(`Triples whose object another distribution describes, between ${cut ? "at least " : ""}`,
+      `${counted(pairs, "pair")}. A dangling link points into a harvested host, at something that nobody describes.`),
+    breakdown([[links, "main", "links", "#/distributions?sort=-links"], [dangling, "warn", "dangling"]]),
+  );
+}
