@@ -114,6 +114,7 @@ class Notice:
 class Deduplication:
     """What dedup.json holds."""
 
+    folder: str
     # Every chosen distribution was read again, and is as its scan found it.
     as_scanned: bool
     distributions: int

@@ -15,7 +15,7 @@ from collections.abc import Iterator
 
 from idol.answers.results import Deduplication, Notice
 from idol.cli.common.answers import add_answer_flags, named, percent, print_answer, read_share
-from idol.cli.common.flags import add_set_flag, add_setting_flags, flag_values, settings_from
+from idol.cli.common.flags import add_set_flag, add_setting_flags, flag_values
 from idol.cli.common.terminal import byte_size, plural
 from idol.errors import IdolError
 from idol.launch.process import DriverProcess
@@ -33,7 +33,12 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.set_defaults(beam=[])
     parser.epilog = _EPILOG
     add = parser.add_argument
-    add("locations", nargs="*", metavar="URL", help="a distribution's URL or path, or a folder of them")
+    add(
+        "locations",
+        nargs="*",
+        metavar="URL",
+        help="a distribution's URL or path, or a folder of them; or FILE.toml, for its settings",
+    )
     add("--source", action="append", default=[], metavar="NAME", help="all of a source; may be repeated")
     add("--cover", type=read_share, metavar="SHARE", help="a small set that holds this share of all triples")
     add("--to", default="", metavar="DIR", help="where to write (default: dedup in the output folder)")
@@ -64,9 +69,7 @@ def run(arguments: argparse.Namespace) -> int:
         with ProgressDisplay(quiet=arguments.quiet) as display:
             written = launch_dedup(choice, order, values, display, driver)
     if arguments.json or not arguments.quiet:
-        print_answer(
-            arguments, written, _lines(written, arguments.to or f"{settings_from(arguments).run.out}/dedup")
-        )
+        print_answer(arguments, written, _lines(written))
         sys.stdout.flush()
     if not written.as_scanned:
         raise IdolError(
@@ -76,10 +79,10 @@ def run(arguments: argparse.Namespace) -> int:
     return 0
 
 
-def _lines(written: Deduplication, folder: str) -> Iterator[str]:
+def _lines(written: Deduplication) -> Iterator[str]:
     repeats = written.triples_read - written.triples
     used = written.distributions - len(written.failed)
-    yield f"Wrote {plural(len(written.files), 'file')} to {folder} ({byte_size(written.bytes)})"
+    yield f"Wrote {plural(len(written.files), 'file')} to {written.folder} ({byte_size(written.bytes)})"
     yield f"  read      {plural(written.triples_read, 'triple')} from {plural(used, 'distribution')}"
     yield f"  dropped   {plural(repeats, 'repeat')} ({percent(repeats / (written.triples_read or 1))})"
     yield (

@@ -41,7 +41,7 @@ def gather(command: Command, names: Iterable[str], values: Mapping[str, object])
     """`names` are SOURCE arguments. `values` win over those of any file."""
     configuration = Configuration()
     for name in names:
-        if _is_configuration(name):
+        if is_configuration(name):
             configuration.extend(load(Path(name).expanduser()))
         elif command.harvests:
             configuration.sources.append(parse_source(name))
@@ -54,7 +54,7 @@ def gather(command: Command, names: Iterable[str], values: Mapping[str, object])
     return configuration
 
 
-def _is_configuration(name: str) -> bool:
+def is_configuration(name: str) -> bool:
     return name.lower().endswith(".toml") and "://" not in name
 
 

@@ -4,6 +4,7 @@ import uuid
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import replace
+from itertools import filterfalse
 from pathlib import Path
 
 from idol.answers.dedup._records import BINS
@@ -15,7 +16,7 @@ from idol.config.schema import with_values
 from idol.config.settings import Settings
 from idol.errors import ConfigError, IdolError
 from idol.launch.commands import Command
-from idol.launch.configuration import Configuration
+from idol.launch.configuration import gather, is_configuration
 from idol.launch.job import new_job
 from idol.launch.locations import out_location, store_location
 from idol.launch.placement import place
@@ -36,8 +37,13 @@ _DEDUP = Command(name="dedup")
 def launch_dedup(
     choice: Choice, order: DedupOrder, values: Mapping[str, object], observer: Observer, driver: DriverProcess
 ) -> Deduplication:
-    """`values` are settings by name. An order with no folder goes to "dedup" in the output folder."""
-    run = with_values(Settings(), values).run
+    """`values` are settings by name, which win over those of any TOML file among the locations.
+
+    An order with no folder goes to "dedup" in the output folder.
+    """
+    configuration = gather(_DEDUP, filter(is_configuration, choice.locations), values)
+    choice = replace(choice, locations=list(filterfalse(is_configuration, choice.locations)))
+    run = with_values(Settings(), configuration.values).run
     placement, order = place(run), _checked(order, run)
     if placement.dry_run:
         raise ConfigError("a de-duplication has no dry run")
@@ -49,7 +55,6 @@ def launch_dedup(
         claiming(store, run_id, observer.notice),
     ):
         # The settings are those of the scans, since others could give other triples.
-        configuration = Configuration(values=dict(values))
         job = new_job(run_id, _DEDUP, configuration, last_request(store), placement.workers)
         check_reach(placement.reach, store=location, blobs=store.blobs_location, out="", sources=job.sources)
         if placement.reach == "network" and "://" not in order.folder:

@@ -8,9 +8,12 @@ import pytest
 
 import idol
 from idol.cli.main import main
+from idol.publish.folder import open_folder
+from idol.store.connect import open_store
 from tests.support import command
-from tests.support.analysed import lines
+from tests.support.analysed import analyse_files, lines
 from tests.support.harvest import FakeCkan, package
+from tests.support.stores import mongodb_url, s3_url
 from tests.support.web import WebServer
 
 SECRET = "hunter2"
@@ -121,3 +124,15 @@ def test_dedup_says_what_it_wrote_and_fails_on_a_change(result, web, tmp_path):
 def test_a_wrong_dedup_is_refused_before_it_starts(result, options, complaint):
     with pytest.raises(idol.ConfigError, match=complaint):
         idol.dedup(**{"out": result.folder} | options)
+
+
+def test_dedup_with_mongodb_and_s3_from_a_configuration(tmp_path, monkeypatch):
+    bucket, places = s3_url(monkeypatch), tmp_path / "places.toml"
+    with mongodb_url() as url:
+        with open_store(url, blobs=f"{bucket}/blobs") as store:
+            analyse_files(store, tmp_path, {"a.nt": lines(range(5)), "b.nt": lines(range(3, 8))})
+        assert len(idol.lookup(lines([4]), store=url).distributions) == 2
+        places.write_text(f'[run]\nstore = "{url}"\nout = "{bucket}/out"\nworkers = 1\n')
+        written = idol.dedup(places)
+    assert (written.as_scanned, written.folder) == (True, f"{bucket}/out/dedup")
+    assert open_folder(written.folder).read(written.files[0].name).decode() == lines(range(8))

@@ -1,6 +1,7 @@
 import gzip
 import io
 import json
+import uuid
 import zipfile
 from dataclasses import replace
 
@@ -16,6 +17,7 @@ from idol.model.catalogue import Access, Distribution
 from idol.steps import run_here
 from tests.support.analysed import analyse, lines, names
 from tests.support.ingesting import context_over
+from tests.support.services import put_graph
 from tests.support.web import WebServer, cut
 
 
@@ -159,6 +161,14 @@ def test_a_dump_is_fetched_once_for_all_its_graphs(store, dedup):
         assert len(web.requests("/dump.nq")) == 2
     assert result.as_scanned
     assert [line.split()[3] for line in written] == [f"<{url}#graph=a:g{n}>" for n in (0, 0, 1)]
+
+
+def test_a_graph_of_an_endpoint_is_paged_out_again(store, dedup):
+    graph = f"urn:test:{uuid.uuid4().hex}"
+    url = put_graph("oxigraph", graph, lines(range(5)) + "_:b <a:p> _:b .\n")
+    analyse(store, Distribution(url=url, graph=graph, access=Access.SPARQL_GRAPH, trusted=True))
+    result, written = dedup()
+    assert (result.as_scanned, written) == (True, each(lines(range(5)) + "_:d0b0 <a:p> _:d0b0 .\n"))
 
 
 def test_choosing_by_folder_source_or_cover(harvest, store, dedup, tmp_path):

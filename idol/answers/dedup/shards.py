@@ -89,10 +89,11 @@ def write_shard(context: Context, task: tuple[int, int]) -> None:
 
 
 def conclude(context: Context, _: None) -> None:
-    store = context.store
+    store, folder = context.store, order_in(context.store).folder
     shards = tuple(store[SHARDS].values())
     changed, failed = tuple(_notices(store, "changed")), tuple(_notices(store, "failed"))
     result = Deduplication(
+        folder=folder,
         as_scanned=not (changed or failed),
         distributions=store[ORIGINS].count(),
         triples_read=sum(reread.triples for reread in store[REREADS].values()),
@@ -104,7 +105,7 @@ def conclude(context: Context, _: None) -> None:
         failed=failed,
         partial=tuple(_notices(store, "partial")),
     )
-    _write_manifest(open_folder(order_in(store).folder), result)
+    _write_manifest(open_folder(folder), result)
     store[RESULTS].put(ONLY, result)
 
 
