@@ -21,6 +21,12 @@ _START = (
     "import json, sys; sys.path[:] = json.loads(sys.argv[1]); "
     "from idol.transforms.driver import main; main(*sys.argv[2:])"
 )
+_TUNING = {
+    "OPENBLAS_NUM_THREADS": "1",
+    # glibc keeps freed batches for the next ones, which spares the kernel clearing their pages again.
+    "MALLOC_MMAP_THRESHOLD_": str(2**25),
+    "MALLOC_TRIM_THRESHOLD_": str(2**27),
+}
 _TICK_SECONDS = 0.25
 _FAREWELL_SECONDS = 10
 _LOG_TAIL = 4000
@@ -58,7 +64,7 @@ class DriverProcess:
                 stdout=2 if verbose else log,
                 stderr=2 if verbose else log,
                 pass_fds=(their_orders, their_verdicts),
-                env={"OPENBLAS_NUM_THREADS": "1", **os.environ, "TMPDIR": self._scratch},
+                env={**_TUNING, **os.environ, "TMPDIR": self._scratch},
                 start_new_session=True,
             )
         os.close(their_orders)
