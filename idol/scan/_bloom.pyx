@@ -5,6 +5,7 @@ from libc.stdint cimport int64_t, uint8_t, uint64_t
 import numpy as np
 
 cdef extern from "bloom.h" nogil:
+    uint64_t mix_key(uint64_t key)
     void find_bits(const uint64_t* keys, size_t count, uint64_t seed, uint64_t size, uint64_t* bits)
 
 cdef enum:
@@ -44,10 +45,13 @@ def probe(const uint8_t[::1] bits, uint64_t hashes, const uint64_t[::1] keys):
 
 cdef void fill_batch(uint8_t* filter, uint64_t size, uint64_t hashes, const uint64_t* keys, size_t count) noexcept nogil:
     cdef uint64_t bits[BATCH]
+    cdef uint64_t mixed[BATCH]
     cdef uint64_t seed
     cdef size_t i
+    for i in range(count):
+        mixed[i] = mix_key(keys[i])
     for seed in range(_FIRST_SEED, _FIRST_SEED + hashes):
-        find_bits(keys, count, seed, size, bits)
+        find_bits(mixed, count, seed, size, bits)
         for i in range(count):
             filter[bits[i] >> 3] |= 1 << (bits[i] & 7)
 
@@ -61,7 +65,7 @@ cdef void probe_batch(
     cdef uint64_t seed
     cdef size_t i, kept
     for i in range(count):
-        left[i], places[i] = keys[i], i
+        left[i], places[i] = mix_key(keys[i]), i
     # Each round keeps the keys whose bit is set: about half of those that the filter lacks.
     for seed in range(_FIRST_SEED, _FIRST_SEED + hashes):
         find_bits(left, count, seed, size, bits)

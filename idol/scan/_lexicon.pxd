@@ -9,6 +9,14 @@ cdef struct Text:
     Py_ssize_t length
 
 
+# See idol.scan.vocabulary.
+cdef struct Shape:
+    Text predicate
+    int kind
+    Text detail
+    bint ground
+
+
 # Of the subjects with one origin: the one with the least hash, and how much of it they all share.
 cdef struct Sample:
     uint8_t* example
@@ -26,6 +34,7 @@ cdef class Lexicon:
     cdef size_t sample_room
 
     cdef Py_ssize_t subject_group(self, Text iri, Py_ssize_t origin_length, uint64_t hash) except -1 nogil
-    cdef Entry* shape(self, Text predicate, int kind, Text detail, bint ground) except NULL nogil
+    cdef uint64_t announce(self, Shape* shape) noexcept nogil
+    cdef Entry* entry_of(self, Shape* shape, uint64_t key) except NULL nogil
     cdef Entry* new_origin(self, uint64_t key, Text iri, Py_ssize_t origin_length) except NULL
     cdef Entry* new_shape(self, uint64_t key, Text predicate, int kind, Text detail, bint ground) except NULL

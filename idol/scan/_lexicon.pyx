@@ -6,7 +6,7 @@ from libc.stdlib cimport free, realloc
 from libc.string cimport memcmp, memcpy
 
 from idol.scan._cache cimport Entry, find, insert, resize
-from idol.scan._native cimport xxh3, xxh3_seeded
+from idol.scan._native cimport prefetch, xxh3, xxh3_seeded
 
 
 @cython.final
@@ -47,14 +47,19 @@ cdef class Lexicon:
         add_to_sample(&self.samples[origin.number], iri, hash)
         return origin.group
 
-    cdef Entry* shape(self, Text predicate, int kind, Text detail, bint ground) except NULL nogil:
-        cdef uint64_t seed = xxh3(detail.start, detail.length) + 2 * kind + ground
-        cdef uint64_t key = xxh3_seeded(predicate.start, predicate.length, seed) or 1
-        cdef Entry* shape = find(&self.shapes, key)
-        if shape.key == 0:
+    cdef uint64_t announce(self, Shape* shape) noexcept nogil:
+        """The key to ask for. The table outgrows the cache, so its slot is fetched while the caller goes on."""
+        cdef uint64_t seed = xxh3(shape.detail.start, shape.detail.length) + 2 * shape.kind + shape.ground
+        cdef uint64_t key = xxh3_seeded(shape.predicate.start, shape.predicate.length, seed) or 1
+        prefetch(&self.shapes.slots[key & self.shapes.size - 1])
+        return key
+
+    cdef Entry* entry_of(self, Shape* shape, uint64_t key) except NULL nogil:
+        cdef Entry* entry = find(&self.shapes, key)
+        if entry.key == 0:
             with gil:
-                shape = self.new_shape(key, predicate, kind, detail, ground)
-        return shape
+                entry = self.new_shape(key, shape.predicate, shape.kind, shape.detail, shape.ground)
+        return entry
 
     cdef Entry* new_origin(self, uint64_t key, Text iri, Py_ssize_t origin_length) except NULL:
         group = self.vocabulary.group_of(iri.start[:origin_length])

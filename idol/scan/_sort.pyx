@@ -4,7 +4,7 @@ numpy has no fast sort that carries other columns along.
 """
 
 from libc.stdint cimport int64_t, uint32_t, uint64_t
-from libc.string cimport memcpy, memset
+from libc.string cimport memset
 
 from idol.scan._native cimport Row, bit_length
 
@@ -15,32 +15,39 @@ cdef enum:
     FEW_ROWS = 24
 
 
+# The sorted rows overwrite one of the two buffers, never ahead of the rows that are still to be sorted.
+cdef struct Output:
+    Row* end
+    bint add_values
+
+
 def sort_rows(rows, const uint32_t[::1] ranks, bint add_values):
     """A sorted copy with one of each set of equal rows; `rows` is overwritten.
 
     Groups are ordered by `ranks`. With `add_values`, a row's value is the sum over its equals.
     """
     result = np.empty_like(rows)
+    if len(rows) == 0:
+        return result
     cdef Row[::1] source = rows, target = result
     cdef int64_t[::1] stops = np.zeros(ranks.shape[0] + 1, np.int64)
     cdef Py_ssize_t i, start = 0, count = source.shape[0]
-    if count == 0:
-        return result
+    cdef Output output = Output(&target[0], add_values)
     with nogil:
-        for i in range(count):
-            stops[ranks[source[i].group] + 1] += 1
-        for i in range(ranks.shape[0]):
-            stops[i + 1] += stops[i]
-        for i in range(count):
-            target[stops[ranks[source[i].group]]] = source[i]
-            stops[ranks[source[i].group]] += 1
-        for i in range(ranks.shape[0]):
-            if stops[i] - start > FEW_ROWS:
-                nearly_sort(&target[start], &source[start], stops[i] - start, False)
-            insertion_sort(&target[0] + start, stops[i] - start)
-            start = stops[i]
-        count = drop_repeats(&target[0], count, add_values)
-    return result[:count]
+        if is_one_group(&source[0], count):
+            sort_group(&source[0], &target[0], count, False, &output)
+        else:
+            for i in range(count):
+                stops[ranks[source[i].group] + 1] += 1
+            for i in range(ranks.shape[0]):
+                stops[i + 1] += stops[i]
+            for i in range(count):
+                target[stops[ranks[source[i].group]]] = source[i]
+                stops[ranks[source[i].group]] += 1
+            for i in range(ranks.shape[0]):
+                sort_group(&target[0] + start, &source[0] + start, stops[i] - start, False, &output)
+                start = stops[i]
+    return result[:output.end - &target[0]]
 
 
 def first_not_before(const Row[::1] rows, const uint32_t[::1] ranks, uint32_t group, uint64_t hash):
@@ -77,23 +84,35 @@ def number_distinct(const uint64_t[::1] hashes):
     return numbers_array, firsts_array[:count]
 
 
+cdef bint is_one_group(const Row* rows, Py_ssize_t count) noexcept nogil:
+    cdef Py_ssize_t i = 1
+    while i < count and rows[i].group == rows[0].group:
+        i += 1
+    return i == count
+
+
 cdef inline uint64_t key_of(const Row* row, bint by_tag) noexcept nogil:
     return row.tag if by_tag else row.hash
 
 
-cdef void nearly_sort(Row* rows, Row* spare, Py_ssize_t count, bint by_tag) noexcept nogil:
-    """Leaves each row within FEW_ROWS of its place."""
+cdef void sort_group(Row* rows, Row* spare, Py_ssize_t count, bint by_tag, Output* output) noexcept nogil:
+    """Deals the rows into buckets in `spare`. A stretch of small buckets is as good as sorted."""
+    if count <= FEW_ROWS:
+        put_out(rows, count, output)
+        return
     cdef uint32_t stops[(1 << MOST_BITS) + 1]
     cdef uint64_t least = key_of(rows, by_tag), most = least
-    cdef Py_ssize_t i, bucket, start = 0
+    cdef Py_ssize_t i, bucket, start = 0, done = 0
     for i in range(count):
         least = min(least, key_of(&rows[i], by_tag))
         most = max(most, key_of(&rows[i], by_tag))
     if least == most:
-        if not by_tag:
-            nearly_sort(rows, spare, count, True)
+        if by_tag:
+            put_out(rows, count, output)
+        else:
+            sort_group(rows, spare, count, True, output)
         return
-    cdef int shift = max(0, bit_length(most - least) - min(<int>MOST_BITS, bit_length(count)))
+    cdef int shift = max(0, bit_length(most - least) - min(<int>MOST_BITS, bit_length(count) + 1))
     cdef Py_ssize_t buckets = ((most - least) >> shift) + 1
     memset(stops, 0, (buckets + 1) * sizeof(uint32_t))
     for i in range(count):
@@ -104,18 +123,23 @@ cdef void nearly_sort(Row* rows, Row* spare, Py_ssize_t count, bint by_tag) noex
         bucket = (key_of(&rows[i], by_tag) - least) >> shift
         spare[stops[bucket]] = rows[i]
         stops[bucket] += 1
-    memcpy(rows, spare, count * sizeof(Row))
     for i in range(buckets):
         if stops[i] - start > FEW_ROWS:
-            nearly_sort(rows + start, spare, stops[i] - start, by_tag)
+            put_out(spare + done, start - done, output)
+            sort_group(spare + start, rows + start, stops[i] - start, by_tag, output)
+            done = stops[i]
         start = stops[i]
+    put_out(spare + done, count - done, output)
 
 
 cdef inline bint comes_before(const Row* a, const Row* b) noexcept nogil:
-    return a.hash < b.hash or a.hash == b.hash and a.tag < b.tag
+    return (a.hash < b.hash) | (a.hash == b.hash) & (a.tag < b.tag)
 
 
-cdef void insertion_sort(Row* rows, Py_ssize_t count) noexcept nogil:
+cdef void put_out(Row* rows, Py_ssize_t count, Output* output) noexcept nogil:
+    """Finishes rows that are near their places by insertion sort, and drops the repeats."""
+    if count == 0:
+        return
     cdef Py_ssize_t i, j
     cdef Row row
     for i in range(1, count):
@@ -125,15 +149,12 @@ cdef void insertion_sort(Row* rows, Py_ssize_t count) noexcept nogil:
                 rows[j] = rows[j - 1]
                 j -= 1
             rows[j] = row
-
-
-cdef Py_ssize_t drop_repeats(Row* rows, Py_ssize_t count, bint add_values) noexcept nogil:
-    cdef Py_ssize_t i
-    cdef Row* last = rows
+    cdef Row* last = output.end
+    last[0] = rows[0]
     for i in range(1, count):
-        if rows[i].hash != last.hash or rows[i].tag != last.tag or rows[i].group != last.group:
+        if (rows[i].hash != last.hash) | (rows[i].tag != last.tag):
             last += 1
             last[0] = rows[i]
-        elif add_values:
+        elif output.add_values:
             last.value += rows[i].value
-    return last - rows + 1
+    output.end = last + 1

@@ -19,16 +19,20 @@ static inline uint64_t avalanche(uint64_t h) {
     return h ^ h >> 33;
 }
 
-static inline uint64_t murmur(uint64_t key, uint64_t seed) {
+/* The first part of the hash, which is the same for every seed. */
+static inline uint64_t mix_key(uint64_t key) {
     key *= 0x87C37B91114253D5ULL;
-    key = (key << 31 | key >> 33) * 0x4CF5AD432745937FULL;
-    uint64_t h2 = seed ^ 8, h1 = (h2 ^ key) + h2;
+    return (key << 31 | key >> 33) * 0x4CF5AD432745937FULL;
+}
+
+static inline uint64_t murmur(uint64_t mixed, uint64_t seed) {
+    uint64_t h2 = seed ^ 8, h1 = (h2 ^ mixed) + h2;
     h2 = avalanche(h2 + h1);
     h1 = avalanche(h1) + h2;
     return h1 ^ (h2 + h1);
 }
 
-/* The bit of each key, for one seed, in a filter of `size` bits. */
+/* The bit of each mixed key, for one seed, in a filter of `size` bits. */
 FOR_EACH_CPU
 static void find_bits(const uint64_t *restrict keys, size_t count, uint64_t seed, uint64_t size, uint64_t *restrict bits) {
     for (size_t i = 0; i < count; i++) bits[i] = murmur(keys[i], seed);

@@ -7,6 +7,7 @@ is ground, and the *detail* of its object, which is its kind with its FQDN, clas
 import threading
 from array import array
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 from numpy.typing import NDArray
@@ -50,11 +51,11 @@ class Vocabulary:
         self._lock = threading.RLock()
 
     def group_of(self, iri: bytes) -> int:
-        fqdn = fqdn_of(iri.decode())
+        fqdn, key = _fqdn_and_key(iri)
         with self._lock:
             if fqdn not in self.groups:
                 self.groups[fqdn] = len(self._keys)
-                self._keys.append(fqdn_key(fqdn))
+                self._keys.append(key)
             return self.groups[fqdn]
 
     def predicate_of(self, iri: bytes) -> int:
@@ -93,3 +94,10 @@ class Vocabulary:
                 self._ranks = np.empty(len(self._keys), np.uint32)
                 self._ranks[np.argsort(self.keys())] = np.arange(len(self._keys))
             return self._ranks
+
+
+@lru_cache(maxsize=2**13)
+def _fqdn_and_key(iri: bytes) -> tuple[str, int]:
+    """The distributions of a harvest keep naming the same hosts and classes."""
+    fqdn = fqdn_of(iri.decode())
+    return fqdn, fqdn_key(fqdn)
