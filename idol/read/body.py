@@ -153,9 +153,9 @@ class Reader:
         self._ledger.record(Kind.ERROR, self._refusal, 0, self._document.member if self._document else "")
 
     def _format(self, sink: Sink) -> str:
-        """Only the scanner sees whether lines name a graph, and only TriG passes graph names on too."""
+        """Only the scanner sees whether lines name a graph."""
         joined = "+".join(self._syntaxes) or ("hdt" if isinstance(self._unread, Unsupported) else "")
-        return joined.replace("n-triples", "n-quads") if sink.quads and "trig" not in joined else joined
+        return joined.replace("n-triples", "n-quads") if sink.quads else joined
 
     def _verdict(self, triples: int) -> tuple[Status, str]:
         if self._refusal:

@@ -1,5 +1,6 @@
 """One RDF document on its way to the scanner: what every parser writes to."""
 
+import io
 from collections import deque
 from collections.abc import Callable, Sequence
 from typing import Protocol
@@ -89,31 +90,31 @@ class Document:
         if self._held_bytes >= BLOCK:
             self.flush()
 
-    def write(self, block: bytes | memoryview, lines: int, first_line: int = 0) -> None:
-        """Whole lines. They are those of the source from `first_line` on, if that is given."""
+    def write(self, block: bytes | memoryview, places: Sequence[int]) -> None:
+        """Whole lines, and the source line of each."""
         if len(block) > self.settings.statement_bytes:
-            for index, text in enumerate(bytes(block).splitlines(keepends=True)):
-                self.add_line(text, first_line and first_line + index)
+            for text, line in zip(io.BytesIO(block), places, strict=True):
+                self.add_line(text, line)
         else:
-            self._feed(block, lines, range(first_line, first_line + lines) if first_line else ())
+            self._feed(block, places)
 
     def flush(self) -> None:
         lines, places = self._lines, self._places
         self._lines, self._places, self._held_bytes = [], [], 0
-        self._feed(b"".join(lines), len(lines), places)
+        self._feed(b"".join(lines), places)
 
     def finish(self) -> None:
         self.flush()
         self.sink.drain()
 
-    def _feed(self, block: bytes | memoryview, lines: int, places: Sequence[int]) -> None:
+    def _feed(self, block: bytes | memoryview, places: Sequence[int]) -> None:
         if not block:
             return
         if len(self._origins) >= _MOST_UNSETTLED_BLOCKS:
             self.sink.drain()
             self._origins.clear()
         self._origins.append((self._lines_fed + 1, places))
-        self._lines_fed += lines
+        self._lines_fed += len(places)
         self.ledger.wrote(len(block))
         self.sink.feed(block, self.number)
 
@@ -137,7 +138,7 @@ class Document:
         while len(self._origins) > 1 and self._origins[1][0] <= fed_line:
             self._origins.popleft()
         first, places = self._origins[0]
-        return places[min(fed_line - first, len(places) - 1)] if places else 0
+        return places[min(fed_line - first, len(places) - 1)]
 
 
 def is_valid(statement: bytes) -> bool:

@@ -64,7 +64,8 @@ class _LineReader:
         searched = start if stop < end or window.offset == 0 else max(start, end - _SMALL)
         if self._may_be_turtle and (opening := _long_string(data, searched, stop, start)) < stop:
             stop, lines = opening, data.count(b"\n", start, opening)
-        self._document.write(memoryview(data)[start:stop], lines, window.line(start))
+        first = window.line(start)
+        self._document.write(memoryview(data)[start:stop], range(first, first + lines))
         window.advance(stop, lines)
         return stop == end
 

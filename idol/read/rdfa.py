@@ -96,9 +96,7 @@ def _html_tree(page: bytes, document: Document) -> Any:
 
 def _xml_tree(page: bytes, document: Document) -> Any:
     builder = _TreeBuilder()
-    reader = XmlReader(Window(with_line_feeds(Source([page]))), document, builder)
-    reader.read()
-    reader.finish()
+    XmlReader(Window(with_line_feeds(Source([page]))), document, builder).read()
     if builder.tree.documentElement is None:
         raise Broken("the page has no element")
     return builder.tree

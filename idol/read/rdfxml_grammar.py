@@ -14,7 +14,7 @@ _IDENTIFIERS = {b"about", b"ID", b"nodeID"}
 _SYNTAX_ATTRIBUTES = _IDENTIFIERS | {b"resource", b"datatype", b"parseType"}
 # Early RDF/XML wrote these without a prefix, and the standard still allows it.
 _MAY_BE_BARE = {b"about", b"ID", b"resource", b"parseType", b"type"}
-_NEVER_TERMS = _SYNTAX_ATTRIBUTES | {b"RDF", b"aboutEach", b"aboutEachPrefix", b"bagID"}
+NEVER_TERMS = _SYNTAX_ATTRIBUTES | {b"RDF", b"aboutEach", b"aboutEachPrefix", b"bagID"}
 _XML_NAME = re.compile(r"[^\W\d][\w.\xb7\u0300-\u036f-]*")
 
 
@@ -222,7 +222,7 @@ class RdfXmlGrammar:
             return LOST
         if not element.namespace:
             raise Mistake("an element has no namespace")
-        if element.namespace == RDF and (element.local in _NEVER_TERMS or element.local == forbidden):
+        if element.namespace == RDF and (element.local in NEVER_TERMS or element.local == forbidden):
             raise Mistake(f"rdf:{element.local.decode()} cannot stand here")
         return iri(resolve(element.base, element.namespace + element.local))
 
@@ -237,11 +237,11 @@ class RdfXmlGrammar:
                 element.spoiled |= local in _SYNTAX_ATTRIBUTES
             elif is_rdf and local in _SYNTAX_ATTRIBUTES:
                 syntax[local] = value
-                if local in (b"ID", b"nodeID") and not _XML_NAME.fullmatch(value.decode(errors="replace")):
+                if local in (b"ID", b"nodeID") and not is_xml_name(value):
                     self._document.repair("kept in spite of an ID that is no XML name", element.line, value)
             elif is_rdf and local == b"type":
                 properties.append((TYPE, iri(resolve(element.base, value))))
-            elif not namespace or (is_rdf and local in (*_NEVER_TERMS, b"li", b"Description")):
+            elif not namespace or (is_rdf and local in (*NEVER_TERMS, b"li", b"Description")):
                 self._error(Mistake(f"the attribute {name.decode(errors='replace')} is not RDF"), element)
                 element.spoiled |= local in _SYNTAX_ATTRIBUTES
             else:
@@ -258,6 +258,10 @@ class RdfXmlGrammar:
 
     def _error(self, mistake: Mistake, element: Element) -> None:
         self._document.error(str(mistake), element.line, element.snippet)
+
+
+def is_xml_name(value: bytes) -> bool:
+    return bool(_XML_NAME.fullmatch(value.decode(errors="replace")))
 
 
 def _listed(syntax: dict[bytes, bytes]) -> str:

@@ -10,9 +10,7 @@ from idol.read.xml_reader import Element, XmlReader
 
 
 def read_trix(source: Source, document: Document) -> None:
-    reader = XmlReader(Window(with_line_feeds(source)), document, _Triples(document))
-    reader.read()
-    reader.finish()
+    XmlReader(Window(with_line_feeds(source)), document, _Triples(document)).read()
 
 
 class _Triples:

@@ -1,7 +1,6 @@
 """The part of a text that is in memory, and a reader's place in it."""
 
 import re
-from collections.abc import Callable
 
 from idol.read.source import BLOCK, Source
 
@@ -91,22 +90,3 @@ class Window:
             self.release()
             self.has(BLOCK)
         self.at = found.end() if found else len(self.data)
-
-
-LARGE_STRETCH = BLOCK // 4
-SMALL_STRETCH = BLOCK // 256
-
-
-def read_in_stretches(
-    window: Window, quickly: Callable[[int], bool], carefully: Callable[[int], None]
-) -> None:
-    """Read with a fast parser that takes a stretch whole or not at all, closing in on what it refuses."""
-    size = LARGE_STRETCH
-    while window.has():
-        window.release()
-        if quickly(size):
-            size = min(2 * size, LARGE_STRETCH)
-        elif size > SMALL_STRETCH:
-            size = max(min(size, len(window.data) - window.at) // 4, SMALL_STRETCH)
-        else:
-            carefully(size)

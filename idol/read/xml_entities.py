@@ -21,19 +21,14 @@ class Entities:
         self._document = document
         # None for an external entity.
         self._declared: dict[bytes, bytes | None] = {}
-        self._values = dict(_PREDEFINED)
+        # Those that have been used, with the entities inside them expanded.
+        self.values = dict(_PREDEFINED)
         self._expanding: list[bytes] = []
         self._spent = 0
 
     def declare(self, declaration: bytes) -> None:
         if found := _DECLARATION.match(declaration):
             self._declared.setdefault(found[1], found[3] if found[2] is None else found[2])
-
-    def simple(self) -> dict[bytes, bytes]:
-        """Those used so far, and the others that refer to no entity."""
-        plain = {name: text for name, text in self._declared.items() if text and b"&" not in text}
-        known = {name: text for name, text in plain.items() if b"<" not in text} | self._values
-        return {name: text for name, text in known.items() if name not in _PREDEFINED}
 
     def expand(self, text: bytes, place: int) -> bytes:
         return _REFERENCE.sub(lambda found: self._replacement(found, place), text) if b"&" in text else text
@@ -59,8 +54,8 @@ class Entities:
         return html.entities.html5[spelled[1:]].encode()
 
     def _value(self, name: bytes, place: int) -> bytes:
-        if name in self._values:
-            return self._values[name]
+        if name in self.values:
+            return self.values[name]
         text, spelled = self._declared[name], name.decode(errors="replace")
         if text is None:
             raise Mistake(f"the entity &{spelled}; is external, and those are never loaded")
@@ -73,10 +68,10 @@ class Entities:
         self._expanding.append(name)
         try:
             # "&#38;#60;" is how an entity spells "<": character references are replaced twice.
-            self._values[name] = self.expand(_CHARACTER.sub(_character, text), place)
+            self.values[name] = self.expand(_CHARACTER.sub(_character, text), place)
         finally:
             self._expanding.pop()
-        return self._values[name]
+        return self.values[name]
 
     def _spend(self, size: int) -> None:
         self._spent += size

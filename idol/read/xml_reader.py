@@ -1,7 +1,6 @@
 """An XML reader that goes on after a mistake, which expat cannot, and says which element it spoiled."""
 
 import re
-from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import NamedTuple, Protocol
 
@@ -76,19 +75,25 @@ class XmlReader:
         self._document = document
         self._handler = handler
 
-    def read(self, until: Callable[[], bool] = lambda: False) -> None:
+    def read(self) -> None:
+        while self._window.has():
+            self.read_token()
+        self.finish()
+
+    def read_token(self) -> None:
         window = self._window
-        while window.has() and not until():
-            window.release()
-            place = window.at
-            try:
-                if token := window.match(_TOKEN, self._document.settings.statement_bytes):
-                    self._dispatch(token, place)
-                else:
-                    self._skip_oversized()
-            except Mistake as mistake:
-                self._error(str(mistake), place)
-                self.open[-1].spoiled = True
+        if not window.has():
+            return
+        window.release()
+        place = window.at
+        try:
+            if token := window.match(_TOKEN, self._document.settings.statement_bytes):
+                self._dispatch(token, place)
+            else:
+                self._skip_oversized()
+        except Mistake as mistake:
+            self._error(str(mistake), place)
+            self.open[-1].spoiled = True
 
     def finish(self) -> None:
         if len(self.open) > 1 and not self._window.source.failure:

@@ -63,6 +63,8 @@ def _sanitized(folder):
         # Python frees little at exit; and its own allocator would hide the ends of small objects.
         "ASAN_OPTIONS": "detect_leaks=0:malloc_context_size=0",
         "PYTHONMALLOC": "malloc",
+        # py7zr loads it, in a way that ASan refuses.
+        "PYCRYPTODOME_DISABLE_DEEPBIND": "1",
         "PYTHONPATH": str(folder),
     }
 

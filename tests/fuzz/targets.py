@@ -7,6 +7,7 @@ from contextlib import suppress
 from functools import cache
 from itertools import pairwise
 from pathlib import Path
+from unittest.mock import patch
 
 import numpy as np
 
@@ -16,6 +17,7 @@ from idol.read._plain import plain_lines
 from idol.scan.canonical import InvalidStatement, canonical_line
 from idol.scan.filters import Filter, fill_slices, plan_slices
 from idol.store.files import FileBlobs
+from tests.fuzz.documents import rdf_xml, turtle
 from tests.fuzz.inputs import damaged, document, exactly
 from tests.scan import oracle
 from tests.scan.test_scan import assert_matches_oracle
@@ -108,6 +110,24 @@ def bzip2(rng):
         assert _decoder().decode(exactly(spoiled[: (cut + 71) // 8]), start + 48, cut) in (None, text)
 
 
+def quick(rng):
+    """The quick parsers change no result of the careful ones, wherever their stretches are cut."""
+    syntax, (head, rest) = rng.choice([("turtle", turtle(rng)), ("rdfxml", rdf_xml(rng))])
+    body = head + rng.choice([rest, damaged(rng, rest)])
+    settings = {"strict": rng.random() < 0.2, "syntax_depth": rng.choice([8, 400])}
+
+    def result():
+        found = read(body, **settings)
+        unnamed = sorted(re.sub(rb"idol-[a-z]+-[0-9]+", b"", line) for line in found.lines)
+        nodes = len(set(re.findall(rb"idol-[a-z]+-[0-9]+", b"".join(found.lines))))
+        return found.outcome.status == "failed" or (found.figures, found.outcome.format, unnamed, nodes)
+
+    with patch(f"idol.read.{syntax}.read_quickly", lambda *_: None):
+        expected = result()
+    with patch("idol.read.quick._STRETCH", rng.choice([rng.randint(1, 300), 2**17])):
+        assert result() == expected, body
+
+
 def reader(rng):
     """Damage in any syntax or container raises nothing, and what is not `ok` has a reason."""
     body = _graph_as(rng.choice(list(SYNTAXES)))
@@ -128,4 +148,4 @@ def _graph_as(syntax):
 
 
 # Of the time.
-SHARES = {scanner: 10, canonical: 3, records: 2, bzip2: 2, reader: 2, filters: 0.5, plain: 0.5}
+SHARES = {scanner: 10, canonical: 3, records: 2, bzip2: 2, quick: 4, reader: 2, filters: 0.5, plain: 0.5}

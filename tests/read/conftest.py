@@ -1,9 +1,9 @@
 import pytest
 
 
-@pytest.fixture(params=["fast", "careful"])
+@pytest.fixture(params=["quick", "careful"])
 def either_parser(request, monkeypatch):
-    """Also runs the test with pyoxigraph refusing every stretch, as it does near a flaw."""
+    """Also runs the test without the quick parsers, which leave whatever is unusual to the careful ones."""
     if request.param == "careful":
         for module in ("turtle", "rdfxml"):
-            monkeypatch.setattr(f"idol.read.{module}.convert", lambda quads: (b"", False))
+            monkeypatch.setattr(f"idol.read.{module}.read_quickly", lambda *_: None)

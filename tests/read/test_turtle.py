@@ -104,13 +104,13 @@ def test_a_long_document_is_the_same_wherever_it_is_cut(in_graph):
     assert [problem.line for problem in result.outcome.problems] == [text.count("\n") + 1]
 
 
-def test_a_flaw_sends_only_its_surroundings_to_the_slow_parser(monkeypatch):
+def test_a_flaw_sends_only_its_statement_to_the_careful_parser(monkeypatch):
     slowly = []
     add = Document.add
     monkeypatch.setattr(Document, "add", lambda *arguments: (slowly.append(1), add(*arguments)))
     half = "".join(f":s{n} :p :o .\n" for n in range(30_000))
-    assert read(f"{PREFIX}{half}:s :p .\n{half}").figures == ("partial", 60_000, 1, 0)
-    assert 0 < len(slowly) < 2000
+    assert read(f"{PREFIX}{half}:s :p :o ; :p .\n{half}").figures == ("partial", 60_001, 1, 0)
+    assert len(slowly) == 1
 
 
 @pytest.mark.parametrize("cut", [":s :p :long", ":s :p 1.", ':s :p "a"', ':s :p "a"@e', ":s :p [ :q :o"])

@@ -1,0 +1,45 @@
+from libc.string cimport strncmp
+
+
+cdef class QuickParser:
+    # The stretch ends with a NUL, as all `bytes` do, so a loop that stops at one needs no other bound.
+    cdef const char* p
+    cdef const char* end
+    cdef const char* counted_to
+    cdef Py_ssize_t line_number, depth, deepest, blank_nodes
+    cdef bytearray lines, places
+    cdef Py_ssize_t line_bytes, line_count
+
+    cdef int statement(self) except -1
+    cdef Py_ssize_t line(self) noexcept
+    cdef int descend(self) except -1
+    cdef bytes new_blank_node(self)
+    cdef bytes collection(self, list items, Py_ssize_t line)
+    cdef int add(self, bytes subject, bytes predicate, bytes object, Py_ssize_t line) except -1
+
+
+cdef class Base:
+    cdef readonly bytes iri
+    cdef bytes document, folder
+
+    cdef bytes absolute(self, bytes reference)
+
+
+cdef bint has_scheme(const char* p) noexcept
+cdef bytes enclosed(bytes before, const char* start, Py_ssize_t length, bytes after)
+
+
+cdef inline bint is_letter(char c) noexcept:
+    return c'a' <= (c | 0x20) <= c'z'
+
+
+cdef inline bint is_digit(char c) noexcept:
+    return c'0' <= c <= c'9'
+
+
+cdef inline bint is_wide(char c) noexcept:
+    return <unsigned char>c >= 0x80
+
+
+cdef inline bint starts_with(const char* p, const char* text, Py_ssize_t length) noexcept:
+    return p[0] == text[0] and strncmp(p, text, length) == 0
