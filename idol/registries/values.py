@@ -2,10 +2,10 @@
 
 import re
 from datetime import UTC, datetime
-from email.utils import parsedate_to_datetime
 from typing import Any
 
 _LONGEST_TEXT = 20_000
+_LONGEST_TIME = 60
 _LARGEST_COUNT = 2**62
 _UNFIT_FOR_TEXT = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
 _UNFIT_FOR_KEYS = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
@@ -105,4 +105,14 @@ def _parse_time(words: str) -> datetime:
     try:
         return datetime.fromisoformat(words.removesuffix(" UTC"))
     except ValueError:
-        return parsedate_to_datetime(words)
+        return _spelled_time(words)
+
+
+def _spelled_time(words: str) -> datetime:
+    """Such as "2 January 2026" or "2026/01/02 09:00"."""
+    if len(words) > _LONGEST_TIME or not re.search(r"\b\d{4}\b", words):
+        raise ValueError(words)
+    # Few registries need it, and it is slow to import.
+    from idol.freshness.spelled_times import read_time
+
+    return read_time(words)

@@ -18,9 +18,12 @@ _SOFTWARE = {"ckan": r"[cd]kan", "socrata": r"socrata", "opendatasoft": r"openda
 class DataPortals(PortalList):
     def portals(self, visit: Visit) -> Iterator[Portal]:
         content = visit.read(visit.url, "text/csv").decode("utf-8-sig", errors="replace")
-        rows = csv.DictReader(io.StringIO(content, newline=""))
+        # A spreadsheet may have saved it anew.
+        separator = max(",;\t", key=content.partition("\n")[0].count)
+        rows = csv.DictReader(io.StringIO(content, newline=""), delimiter=separator, skipinitialspace=True)
         try:
-            if "url" not in (rows.fieldnames or ()):
+            rows.fieldnames = ["_".join(name.lower().split()) for name in rows.fieldnames or ()]
+            if "url" not in rows.fieldnames:
                 raise RegistryError("the reply is not a CSV table with a column named url")
             for row in rows:
                 if portal := _portal(row, visit.url):

@@ -33,6 +33,14 @@ def test_a_portal_that_several_sources_name_is_harvested_once_and_counts_for_eac
     assert len(distribution.sources) == len(catalogue.portals) == 3
 
 
+@pytest.mark.parametrize("separator", [";", "\t", ", "])
+def test_a_table_of_portals_is_read_as_a_spreadsheet_saves_it(store, web, separator):
+    rows = [("Title ", "URL", "API Endpoint"), ('"A, B"', "x", portals(web, 1)[0].url + "/api")]
+    table = web.put("/portals.csv", "\r\n".join(map(separator.join, rows)))
+    catalogue = harvest(store, f"dataportals:{table}")
+    assert ([each.title for each in catalogue.portals], catalogue.names()) == (["A, B"], ["d0.nt"])
+
+
 def test_a_dead_portal_is_a_row(store, web):
     catalogue = harvest(store, instances(web, portals(web, 1)[0].url, web.url("/z-gone")))
     assert [(each.reached, each.reason[:8]) for each in catalogue.portals] == [
