@@ -149,6 +149,15 @@ def test_a_download_that_breaks_off_is_left_out_whole(store, dedup):
     assert (names(result.failed), written) == (["a.nt"], [lines([1])])
 
 
+def test_a_folder_that_cannot_be_written_costs_no_download(store, dedup, tmp_path):
+    (tmp_path / "dedup").touch()
+    with WebServer() as web:
+        analyse(store, web.put("/a.nt", lines([1])))
+        with pytest.raises(IdolError, match="cannot write to"):
+            dedup()
+        assert len(web.requests("/a.nt")) == 1
+
+
 def test_a_dump_is_fetched_once_for_all_its_graphs(store, dedup):
     dump = "".join(lines(range(n, n + 2)).replace(" .\n", f" <a:g{n}> .\n") for n in range(3))
     with WebServer() as web:

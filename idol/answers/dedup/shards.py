@@ -32,6 +32,7 @@ from idol.registries.urls import escape_iri
 from idol.steps import Context
 from idol.store.store import Store
 
+_TRIAL = f"{MANIFEST}.trial"
 _SHARD_NAME = re.compile(r"part-\d{5}-of-\d{5}\.n[tq](\.gz)?")
 
 
@@ -46,6 +47,13 @@ class _Unfinished:
 
     files: tuple[_Listed, ...]
     unfinished: bool = True
+
+
+def try_folder(context: Context, _: None) -> None:
+    """A folder that cannot be written must show before the downloads, and not after them."""
+    folder = open_folder(order_in(context.store).folder)
+    folder.write(_TRIAL, b"")
+    folder.delete([_TRIAL])
 
 
 def plan_shards(context: Context) -> list[tuple[int, int]]:

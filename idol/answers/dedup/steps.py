@@ -3,10 +3,13 @@
 from typing import Any
 
 from idol.answers.dedup.reread import plan_shares, read_share
-from idol.answers.dedup.shards import conclude, plan_shards, write_shard
+from idol.answers.dedup.shards import conclude, plan_shards, try_folder, write_shard
 from idol.steps import Step
 
-READ_STEPS: tuple[Step[Any], ...] = (Step("Read distributions again", plan_shares, read_share),)
+READ_STEPS: tuple[Step[Any], ...] = (
+    Step("Try the folder", lambda _: [None], try_folder),
+    Step("Read distributions again", plan_shares, read_share),
+)
 WRITE_STEPS: tuple[Step[Any], ...] = (
     Step("Write each triple once", plan_shards, write_shard),
     Step("Write the manifest", lambda _: [None], conclude),
