@@ -8,7 +8,17 @@ from numpy.typing import NDArray
 
 from idol.overlap.roster import Roster
 from idol.scan._sort import number_distinct, sort_rows
-from idol.scan.rows import ROW, Hashes, Indexes, Rows, lengths_of_runs, scramble, spread, starts_of_runs
+from idol.scan.rows import (
+    ROW,
+    Equals,
+    Hashes,
+    Indexes,
+    Rows,
+    lengths_of_runs,
+    scramble,
+    spread,
+    starts_of_runs,
+)
 from idol.store.sections import SectionReader, SectionWriter
 
 _ONE_GROUP = np.zeros(1, np.uint32)
@@ -62,7 +72,7 @@ def sorted_by_hash(held: Sequence[tuple[int, Hashes]]) -> Rows:
         rows["hash"][start : start + len(hashes)] = hashes
         rows["tag"][start : start + len(hashes)] = holder
         start += len(hashes)
-    return sort_rows(rows, _ONE_GROUP, False)
+    return sort_rows(rows, _ONE_GROUP, Equals.KEEP_ONE)
 
 
 def holder_sets(rows: Rows) -> tuple[Indexes, Indexes, Sets]:

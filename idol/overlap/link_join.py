@@ -9,12 +9,11 @@ from idol.overlap.holders import Sets, holder_sets, sorted_by_hash
 from idol.overlap.roster import Roster
 from idol.scan._sort import number_distinct
 from idol.scan.blob import Part, open_scan
-from idol.scan.rows import Hashes, Indexes, scramble, sum_by
+from idol.scan.rows import Hashes, Indexes, links_in, scramble, sum_by
 from idol.store.backend import Blobs
 from idol.store.sections import read_sections, write_sections
 
 _COLUMNS = ("origin", "target", "predicate", "count")
-_LOW_HALF = np.uint64(2**32 - 1)
 
 
 @dataclass(frozen=True, slots=True)
@@ -63,13 +62,13 @@ def join_links(blobs: Blobs, roster: Roster, bucket: Bucket) -> BucketLinks:
     target = np.append(set_of_subject, len(targets))[places]
     targets = Sets(np.append(targets.sizes, 0), targets.members)
 
-    # Equal bundles are the same triples, which mirrors within a dataset must not count twice.
+    # Equal bundles are the same triples, which the distributions of one dataset must not count twice.
     identities = objects ^ scramble(labels + bundles)
     pieces = np.split(identities, np.cumsum([rows for _, rows in holders]))
     rows = sorted_by_hash([(holder, piece) for (holder, _), piece in zip(holders, pieces, strict=False)])
     starts, origin, origins = holder_sets(rows)
     kept = rows["value"][starts].astype(np.int64)
-    target, predicate, count = target[kept], predicate[kept], (bundles[kept] & _LOW_HALF).astype(np.int64)
+    target, predicate, count = target[kept], predicate[kept], links_in(bundles[kept])
 
     combined = scramble((origin << 32 | target).view(np.uint64)) + predicate.astype(np.uint64)
     numbers, first = number_distinct(scramble(combined))

@@ -18,7 +18,17 @@ from scipy.sparse import csr_array
 from idol.overlap.grouping import Grouping, as_matrix
 from idol.overlap.holders import Sets
 from idol.scan._sort import sort_rows
-from idol.scan.rows import ROW, Hashes, Indexes, Rows, join_rows, lengths_of_runs, spread, starts_of_runs
+from idol.scan.rows import (
+    ROW,
+    Equals,
+    Hashes,
+    Indexes,
+    Rows,
+    join_rows,
+    lengths_of_runs,
+    spread,
+    starts_of_runs,
+)
 from idol.store.backend import Blobs
 from idol.store.sections import SectionReader, SectionWriter, read_sections
 
@@ -39,7 +49,7 @@ def counts_of(rows: Rows) -> Indexes:
 
 def add_up(pieces: Sequence[Rows], groups: int) -> Rows:
     """In order of first, label and second."""
-    return sort_rows(join_rows(pieces), np.arange(groups, dtype=np.uint32), True)
+    return sort_rows(join_rows(pieces), np.arange(groups, dtype=np.uint32), Equals.ADD_VALUES)
 
 
 def write_pairs(writer: SectionWriter, name: str, claims: Rows, sets: Sets, groups: int, crowd: int) -> None:

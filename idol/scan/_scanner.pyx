@@ -193,8 +193,10 @@ cdef inline Shape shape_of(Triple* triple, int kind, bint ground) noexcept nogil
         detail.length = triple.end - 1 - detail.start
     elif kind == LITERAL:
         detail = Text(triple.suffix, triple.end - triple.suffix)
-    cdef Text predicate = Text(triple.predicate + 1, triple.object - triple.predicate - 3)
-    return Shape(predicate, kind, detail, ground)
+    cdef Shape shape
+    shape.predicate = Text(triple.predicate + 1, triple.object - triple.predicate - 3)
+    shape.kind, shape.detail, shape.ground = kind, detail, ground
+    return shape
 
 
 cdef inline int kind_of(Triple* triple) noexcept nogil:

@@ -4,11 +4,16 @@ numpy has no fast sort that carries other columns along.
 """
 
 from libc.stdint cimport int64_t, uint32_t, uint64_t
-from libc.string cimport memset
+from libc.string cimport memmove, memset
 
 from idol.scan._native cimport Row, bit_length
 
 import numpy as np
+
+from idol.scan.rows import COUNT_BITS, MOST_SINGLE_LINKS, Equals
+
+cdef int ADD_VALUES = Equals.ADD_VALUES, BUNDLE = Equals.BUNDLE
+cdef uint64_t COUNT_MASK = 2**COUNT_BITS - 1, MOST_SINGLES = MOST_SINGLE_LINKS
 
 cdef enum:
     MOST_BITS = 10
@@ -18,21 +23,18 @@ cdef enum:
 # The sorted rows overwrite one of the two buffers, never ahead of the rows that are still to be sorted.
 cdef struct Output:
     Row* end
-    bint add_values
+    int equals
 
 
-def sort_rows(rows, const uint32_t[::1] ranks, bint add_values):
-    """A sorted copy with one of each set of equal rows; `rows` is overwritten.
-
-    Groups are ordered by `ranks`. With `add_values`, a row's value is the sum over its equals.
-    """
+def sort_rows(rows, const uint32_t[::1] ranks, int equals):
+    """A sorted copy, with groups in the order of `ranks`; `rows` is overwritten."""
     result = np.empty_like(rows)
     if len(rows) == 0:
         return result
     cdef Row[::1] source = rows, target = result
     cdef int64_t[::1] stops = np.zeros(ranks.shape[0] + 1, np.int64)
     cdef Py_ssize_t i, start = 0, count = source.shape[0]
-    cdef Output output = Output(&target[0], add_values)
+    cdef Output output = Output(&target[0], equals)
     with nogil:
         if is_one_group(&source[0], count):
             sort_group(&source[0], &target[0], count, False, &output)
@@ -137,9 +139,7 @@ cdef inline bint comes_before(const Row* a, const Row* b) noexcept nogil:
 
 
 cdef void put_out(Row* rows, Py_ssize_t count, Output* output) noexcept nogil:
-    """Finishes rows that are near their places by insertion sort, and drops the repeats."""
-    if count == 0:
-        return
+    """Finishes rows that are near their places by insertion sort, and joins those that are equal."""
     cdef Py_ssize_t i, j
     cdef Row row
     for i in range(1, count):
@@ -149,12 +149,29 @@ cdef void put_out(Row* rows, Py_ssize_t count, Output* output) noexcept nogil:
                 rows[j] = rows[j - 1]
                 j -= 1
             rows[j] = row
-    cdef Row* last = output.end
-    last[0] = rows[0]
-    for i in range(1, count):
-        if (rows[i].hash != last.hash) | (rows[i].tag != last.tag):
-            last += 1
-            last[0] = rows[i]
-        elif output.add_values:
-            last.value += rows[i].value
-    output.end = last + 1
+    i = 0
+    while i < count:
+        j = i + 1
+        while j < count and (rows[j].hash == rows[i].hash) & (rows[j].tag == rows[i].tag):
+            j += 1
+        output.end[0] = rows[i]
+        output.end += 1 if j == i + 1 else join_equals(output.end, rows + i, j - i, output.equals)
+        i = j
+
+
+cdef inline Py_ssize_t join_equals(Row* joined, Row* rows, Py_ssize_t count, int equals) noexcept nogil:
+    """`joined` has the first row already. Returns how many rows it has in the end."""
+    cdef Py_ssize_t i
+    cdef uint64_t value, total = 0
+    if equals == ADD_VALUES:
+        for i in range(1, count):
+            joined.value += rows[i].value
+    elif equals == BUNDLE and joined.value:
+        for i in range(count):
+            value = rows[i].value
+            total += value & ~COUNT_MASK | 2 if value & 1 else value
+        if total & COUNT_MASK <= 2 * MOST_SINGLES:
+            memmove(joined, rows, count * sizeof(Row))
+            return count
+        joined.value = total
+    return 1

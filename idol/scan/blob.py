@@ -31,8 +31,7 @@ class Part(StrEnum):
     TRIPLES = "triples"
     # The hashes of the IRIs that are subjects.
     SUBJECTS = "subjects"
-    # The hashes of the IRIs that may be links, each with a predicate's number and a bundle: the
-    # checksum (high half) and the count (low half) of the triples with that predicate and object.
+    # The hashes of the IRIs that may be links, each with a predicate's number and a bundle (idol.scan.rows).
     LINKS = "links"
 
 

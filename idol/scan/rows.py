@@ -3,10 +3,13 @@
 | table   | group          | hash        | tag              | value                                      |
 |---------|----------------|-------------|------------------|--------------------------------------------|
 | triples | subject's FQDN | fingerprint | shape            | object's hash; with blanks, the blind hash |
-| terms   | term's FQDN    | term's hash | detail and role  | of a link: its triples' checksum and count |
+| terms   | term's FQDN    | term's hash | detail and role  | of a link: its bundle; otherwise 0         |
 
 A *blind hash* is that of a triple with its blank node labels left out. The *detail* of a link is its
 predicate's number, and that of a blank node is the blind hash of a triple that it is in.
+
+A *bundle* stands for links with one object and predicate. An odd one is a single link's fingerprint. An even
+one stands for all the links to a hub: it has their checksum, and twice their count in its low COUNT_BITS.
 """
 
 from collections.abc import Sequence
@@ -50,7 +53,23 @@ class Role(IntEnum):
     INNER = 3
 
 
+class Equals(IntEnum):
+    """What sorting does with rows that have one group, hash and tag."""
+
+    KEEP_ONE = 0
+    ADD_VALUES = 1
+    BUNDLE = 2
+
+
 ROLE_BITS = 2
+COUNT_BITS = 40
+# More links than this, with one object and predicate, make a hub. It bounds the rows that have one hash.
+MOST_SINGLE_LINKS = 4000
+
+
+def links_in(bundles: Hashes) -> Indexes:
+    numbers = bundles.view(np.int64)
+    return np.where(numbers & 1, 1, (numbers & 2**COUNT_BITS - 1) >> 1)
 
 
 def starts_of_runs(*columns: NDArray[np.generic]) -> Indexes:

@@ -11,7 +11,7 @@ from idol.model.statistics import Counts
 from idol.scan._scanner import Scanner
 from idol.scan.digest import make_digest
 from idol.scan.partitions import count_terms, make_partitions
-from idol.scan.rows import ROW
+from idol.scan.rows import ROW, Equals
 from idol.scan.sorter import Sorter
 from idol.scan.terms import TermPass
 from idol.scan.threads import Threads
@@ -64,8 +64,8 @@ class Scan:
         self._memory = (memory or settings.memory) // 2
         self._batch_rows = max(1, min(_MOST_BATCH_ROWS, self._memory // (16 * threads * ROW.itemsize)))
         self._vocabulary = Vocabulary()
-        self._triples = Sorter(self._vocabulary, memory=self._memory * 3 // 8, add_values=False)
-        self._terms = Sorter(self._vocabulary, memory=self._memory * 3 // 8, add_values=True)
+        self._triples = Sorter(self._vocabulary, memory=self._memory * 3 // 8, equals=Equals.KEEP_ONE)
+        self._terms = Sorter(self._vocabulary, memory=self._memory * 3 // 8, equals=Equals.BUNDLE)
         self._scanners: dict[int, Scanner] = {}
         self._pending: deque[tuple[int, Future[_Scanned]]] = deque()
         self._lines: Counter[int] = Counter()

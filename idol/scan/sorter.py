@@ -11,7 +11,7 @@ from typing import IO
 import numpy as np
 
 from idol.scan._sort import first_not_before, sort_rows
-from idol.scan.rows import ROW, Rows, join_rows
+from idol.scan.rows import ROW, Equals, Rows, join_rows
 from idol.scan.vocabulary import Vocabulary
 
 _FENCE_STEP = 512
@@ -35,17 +35,17 @@ class Sorter:
     Any thread may add or merge. Batches beyond `memory` bytes go to a temporary file.
     """
 
-    def __init__(self, vocabulary: Vocabulary, *, memory: int, add_values: bool) -> None:
+    def __init__(self, vocabulary: Vocabulary, *, memory: int, equals: Equals) -> None:
         self._ranks = vocabulary.ranks
         self._memory = memory
-        self._add_values = add_values
+        self._equals = equals
         self._runs: list[_Run] = []
         self._file: IO[bytes] | None = None
         self._lock = threading.Lock()
 
     def add(self, rows: Rows) -> None:
         """Overwrites `rows`."""
-        run = sort_rows(rows, self._ranks(), self._add_values)
+        run = sort_rows(rows, self._ranks(), self._equals)
         with self._lock:
             if run.nbytes <= self._memory:
                 self._memory -= run.nbytes
@@ -71,7 +71,7 @@ class Sorter:
         parts = [self._part(run, window) for run in self._runs]
         if len(parts) == 1:
             return parts[0]
-        return sort_rows(join_rows(parts), self._ranks(), self._add_values)
+        return sort_rows(join_rows(parts), self._ranks(), self._equals)
 
     def close(self) -> None:
         self._runs.clear()

@@ -15,8 +15,6 @@ from idol.scan.threads import Threads
 from idol.scan.vocabulary import Vocabulary
 from idol.store.sections import SectionWriter
 
-_HIGH_HALF = np.uint64(0xFFFF_FFFF_0000_0000)
-
 
 @dataclass(frozen=True, slots=True)
 class _Batch:
@@ -85,7 +83,7 @@ class TriplePass:
             shapes = triples["tag"].astype(np.intp)
             links = np.empty(len(triples), ROW)
             links["hash"] = triples["value"]
-            links["value"] = triples["hash"] & _HIGH_HALF | np.uint64(1)
+            links["value"] = triples["hash"] | np.uint64(1)
             links["group"] = self._object_group[shapes]
             links["tag"] = self._link_tag[shapes]
             self._terms.add(links)

@@ -5,6 +5,7 @@ from hypothesis import strategies as st
 
 from idol.model.overlap import Level
 from idol.overlap.results import INCOMING_LINKS, LINKS
+from idol.scan.rows import MOST_SINGLE_LINKS
 from tests.overlap.harvest import analyse, dataset, fill
 from tests.scan.oracle import RDF_TYPE, Graph, fqdn
 
@@ -58,11 +59,11 @@ def test_links_follow_the_definition(store, make_context, files, bucket_rows):
 
 @settings(max_examples=30)
 @given(wholes=st.fixed_dictionaries(dict.fromkeys("pqr", contents)))
-def test_a_dataset_links_as_the_union_of_its_parts_and_mirrors(store, make_context, wholes):
+def test_a_dataset_links_as_the_union_of_its_parts_and_versions(store, make_context, wholes):
     files, datasets = {}, {}
     for name, triples in wholes.items():
         part = {triple for triple in triples if triple[1] == "<a:p>"}
-        files |= {f"{name}1": part, f"{name}2": triples - part, f"{name}3": triples}
+        files |= {f"{name}1": part, f"{name}2": triples - part, f"{name}3": set(sorted(triples)[::2])}
         datasets |= {f"{name}1": [f"{name}/part"], f"{name}2": [name], f"{name}3": [name]}
     fill(store, files, datasets)
     analyse(make_context)
@@ -70,6 +71,18 @@ def test_a_dataset_links_as_the_union_of_its_parts_and_mirrors(store, make_conte
     found = stored_pairs(store, Level.DATASET)
     assert {pair: target.predicates for pair, target in found.items()} == expected
     assert all(target.links == sum(target.predicates.values()) for target in found.values())
+
+
+def test_versions_count_a_link_once_and_so_do_mirrors_of_a_hub(store, make_context):
+    def links(count, target):
+        return {(f"<http://y/{number}>", "<a:p>", f"<http://x/{target}>") for number in range(count)}
+
+    hub = links(MOST_SINGLE_LINKS + 5, "hub")
+    described = {(f"<http://x/{name}>", "<a:p>", '"x"') for name in ("hub", "other")}
+    files = {"old": hub | links(70, "other"), "new": hub | links(100, "other"), "target": described}
+    fill(store, files, {"old": ["p"], "new": ["p"], "target": ["q"]})
+    analyse(make_context)
+    assert [target.links for target in stored_pairs(store, Level.DATASET).values()] == [len(hub) + 100]
 
 
 def test_an_object_that_a_crowd_describes_links_to_its_ten_largest(store, make_context):

@@ -10,6 +10,7 @@ from xxhash import xxh3_64_intdigest
 
 from idol.config.scan import ScanSettings
 from idol.scan.blob import Part, open_scan
+from idol.scan.rows import MOST_SINGLE_LINKS, links_in
 from idol.scan.scan import Rejected
 from tests.scan import oracle, strategies
 from tests.support.scanning import scan_blocks
@@ -46,8 +47,8 @@ def assert_matches_oracle(blobs, blocks, graph, **options):
             if oracle.is_iri(subject)
         )
         named = [scan.predicates[number] for number in scan.predicate_numbers(Part.LINKS)]
-        links = zip(stored_rows(scan, Part.LINKS), named, scan.bundles().tolist(), strict=True)
-        assert {(row, predicate): bundle % 2**32 for row, predicate, bundle in links} == Counter(
+        assert (links_in(scan.bundles()) == 1).all()
+        assert Counter(zip(stored_rows(scan, Part.LINKS), named, strict=True)) == Counter(
             ((hashed(oracle.fqdn(o)), hashed(o)), p[1:-1]) for _, p, o in graph.link_triples()
         )
 
@@ -176,3 +177,20 @@ def test_each_fqdn_has_its_common_prefix_and_an_example(store):
         partitions = scan.partitions()
     assert partitions.subject_prefixes == {"a.example": "http://a.example/id/", "b.example": "http"}
     assert partitions.example_subjects["a.example"] in subjects[:2]
+
+
+@pytest.mark.parametrize("options", [{}, {"memory": 400_000, "threads": 2}])
+def test_the_links_to_a_hub_are_one_bundle_whatever_their_order(store, options):
+    sizes = {"below": MOST_SINGLE_LINKS, "hub": MOST_SINGLE_LINKS + 1, "large": 3 * MOST_SINGLE_LINKS}
+    lines = [f"<a:{i}> <a:p> <a:{name}> .\n".encode() for name, size in sizes.items() for i in range(size)]
+    bundles = []
+    for name, blocks in (("forward", lines + lines[:99]), ("backward", lines[::-1])):
+        scan_blocks(store.blobs, name, [b"".join(blocks)], **options)
+        with open_scan(store.blobs, name) as scan:
+            bundles.append(sorted(scan.bundles().tolist()))
+            assert Counter(links_in(scan.bundles()).tolist()) == {
+                1: sizes["below"],
+                sizes["hub"]: 1,
+                sizes["large"]: 1,
+            }
+    assert bundles[0] == bundles[1]
