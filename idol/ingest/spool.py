@@ -1,6 +1,6 @@
 """Bytes set aside for a short while: in memory if they are few, else in a temporary file."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from itertools import chain
 from tempfile import SpooledTemporaryFile
@@ -31,23 +31,23 @@ class Spool:
             self._file.seek(offset)
             yield self._file.read(min(CHUNK_BYTES, stop - offset))
 
-    def read_ahead(self, bodies: Iterator[Body], limit: int) -> tuple[Iterator[Body], bool]:
-        """The same bodies with their first `limit` bytes or so at hand, and whether that is all of them."""
+    def read_ahead(self, bodies: Iterator[Body], wants_more: Callable[[int], bool]) -> Iterator[Body]:
+        """The same bodies, with bytes at hand until `wants_more`, which is told their number, says no."""
         ready = []
         for body in bodies:
             start = self.size
-            is_whole = self._take(body.stream, limit)
+            is_whole = self._take(body.stream, wants_more)
             chunks = chain(self.chunks(start, self.size), body.stream.chunks())
             ready.append(replace(body, stream=Stream(chunks)))
             if not is_whole:
-                return chain(ready, bodies), False
-        return iter(ready), True
+                return chain(ready, bodies)
+        return iter(ready)
 
-    def _take(self, stream: Stream, limit: int) -> bool:
+    def _take(self, stream: Stream, wants_more: Callable[[int], bool]) -> bool:
         try:
             for chunk in stream.chunks():
                 self.append(chunk)
-                if self.size > limit:
+                if not wants_more(self.size):
                     return False
         except FetchError:
             # The stream raises it again, to the reader, after the bytes that did come.

@@ -9,7 +9,7 @@ from idol.fetch.files import is_local
 from idol.ingest.analyst import Analyst
 from idol.ingest.attempts import Attempts, Condemned, Suspected
 from idol.ingest.delivery import Delivery, pour
-from idol.ingest.desks import Desks
+from idol.ingest.desks import Desks, spare_room
 from idol.ingest.dumps import GraphSorter
 from idol.ingest.fetcher import Fetcher
 from idol.ingest.meter import metered
@@ -29,7 +29,7 @@ class Tools:
         self.context = context
         self.fetcher = fetcher
         self.reviser = Reviser(context)
-        self.desks = Desks(context.settings.scan.memory, lanes)
+        self.desks = Desks(context.settings.scan.memory, lanes, spare_room(context.job.workers))
         self.analyst = Analyst(context, fetcher, self.reviser, memory=self.desks.memory, large=large)
 
 
