@@ -1,7 +1,8 @@
 """Install, start and stop real servers for the tests, on free ports of 127.0.0.1 (Linux).
 
-They are installed from conda-forge (with micromamba) and PyPI into .services,
-or into the folder that IDOL_SERVICES names. Their data goes when they stop.
+They are installed from conda-forge (with micromamba), PyPI and Maven Central into
+.services, or into the folder that IDOL_SERVICES names. Flink and Solr need Java 17.
+Their data goes when they stop.
 """
 
 import argparse
@@ -12,7 +13,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 from services.install import ensure_installed
 from services.instance import Instance
-from services.service import Service, ServiceError, find_service, locked, service_names
+from services.service import Service, ServiceError, find_service, locked, once_more_if_it_fails, service_names
 
 
 def start(service: Service) -> None:
@@ -23,7 +24,7 @@ def start(service: Service) -> None:
         instance = Instance(service)
         if not instance.facts():
             instance.stop()
-            url = instance.start()["url"]
+            url = once_more_if_it_fails(instance.start)["url"]
             print(f"{service.name:<12}{url}  (after {time.monotonic() - began:.0f} s)", flush=True)
 
 

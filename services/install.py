@@ -8,7 +8,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from services.service import HOME, Service, ServiceError, locked
+from services.service import HOME, Service, ServiceError, locked, once_more_if_it_fails
 
 
 def ensure_installed(service: Service) -> None:
@@ -19,10 +19,14 @@ def ensure_installed(service: Service) -> None:
         if mark.exists() and mark.read_text() == wanted:
             return
         print(f"Installing {service.name}", file=sys.stderr)
-        shutil.rmtree(service.prefix, ignore_errors=True)
-        service.prefix.parent.mkdir(parents=True, exist_ok=True)
-        service.install()
+        once_more_if_it_fails(lambda: _install_afresh(service))
         mark.write_text(wanted)
+
+
+def _install_afresh(service: Service) -> None:
+    shutil.rmtree(service.prefix, ignore_errors=True)
+    service.prefix.parent.mkdir(parents=True, exist_ok=True)
+    service.install()
 
 
 def conda(prefix: Path, *packages: str) -> None:
@@ -32,6 +36,13 @@ def conda(prefix: Path, *packages: str) -> None:
         run(
             *("micromamba", "create", "--yes", "--quiet", "--override-channels", "--channel=conda-forge"),
             *(f"--root-prefix={HOME / 'conda'}", f"--prefix={prefix}", *packages),
+        )
+
+
+def need_java(*tools: str) -> None:
+    if missing := [tool for tool in ("java", *tools) if not shutil.which(tool)]:
+        raise ServiceError(
+            f"{' and '.join(missing)} must be on the PATH; on Debian, install default-jre-headless and maven"
         )
 
 

@@ -3,16 +3,19 @@
 import os
 import pkgutil
 import signal
+import sys
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from fcntl import LOCK_EX, flock
 from importlib import import_module
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeVar
 
 if TYPE_CHECKING:
     from services.instance import Instance
+
+T = TypeVar("T")
 
 HOME = Path(os.environ.get("IDOL_SERVICES") or Path(__file__).parents[1] / ".services").resolve()
 
@@ -60,6 +63,15 @@ def find_service(name: str) -> Service:
         raise ServiceError(f"there is no service {name!r}; there are: {', '.join(service_names())}")
     service: Service = import_module(f"services.servers.{name}").SERVICE
     return service
+
+
+def once_more_if_it_fails(action: Callable[[], T]) -> T:
+    """A download can break off, and a free port can be taken before its server is up."""
+    try:
+        return action()
+    except ServiceError as error:
+        print(f"services: trying again, after: {error}", file=sys.stderr)
+        return action()
 
 
 @contextmanager

@@ -4,14 +4,14 @@ Maven puts both together from Beam's Flink runner, whose dependencies include Fl
 """
 
 import json
-import shutil
+import os
 import urllib.request
 import zipfile
 from pathlib import Path
 
-from services.install import run
+from services.install import need_java, run
 from services.instance import Instance
-from services.service import Service, ServiceError
+from services.service import Service
 
 _POM = """\
 <project xmlns="http://maven.apache.org/POM/4.0.0">
@@ -21,8 +21,10 @@ _POM = """\
 </project>
 """
 _DEPENDENCY = "<dependency><groupId>{}</groupId><artifactId>{}</artifactId><version>{}</version></dependency>"
+# For a Java process that lives for minutes.
+_BRIEF = ("-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1")
 _JAVA = (
-    *("java", "-Xmx1g", "-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1"),
+    *("java", "-Xmx1g", *_BRIEF),
     *(f"--add-opens=java.base/java.{package}=ALL-UNNAMED" for package in ("lang", "util")),
 )
 # Flink's start scripts would work these out.
@@ -42,15 +44,20 @@ _SLOTS = 2
 
 
 class Flink(Service):
+    # Beam supports only a runner of the SDK's own version, so this one goes with constraints.txt.
     packages = ("org.apache.beam:beam-runners-flink-1.20:2.77.0", "org.slf4j:slf4j-simple:2.0.16")
 
     def install(self) -> None:
-        if not (shutil.which("mvn") and shutil.which("java")):
-            raise ServiceError("Java 17 and Maven are needed to install Flink: put them on the PATH")
+        need_java("mvn")
         self.prefix.mkdir()
         dependencies = "".join(_DEPENDENCY.format(*package.split(":")) for package in self.packages)
         (self.prefix / "pom.xml").write_text(_POM.format(dependencies))
-        run("mvn", "--batch-mode", "dependency:copy-dependencies", "-DoutputDirectory=lib", cwd=self.prefix)
+        run(
+            *("mvn", "--batch-mode", "--update-snapshots", "-Dmaven.artifact.threads=16"),
+            *("dependency:copy-dependencies", "-DoutputDirectory=lib"),
+            env={"MAVEN_OPTS": " ".join([*_BRIEF, os.environ.get("MAVEN_OPTS", "")])},
+            cwd=self.prefix,
+        )
         self._write_job_server()
 
     def start(self, instance: Instance) -> dict[str, str]:

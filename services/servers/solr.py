@@ -2,16 +2,18 @@
 
 import shutil
 
-from services.install import conda, ensure_installed
+from services.install import conda, ensure_installed, need_java
 from services.instance import Instance
 from services.service import Service, find_service
 
 
 class Solr(Service):
-    packages = ("apache-solr=9", "openjdk=17")
+    packages = ("apache-solr=9",)
 
     def install(self) -> None:
-        conda(self.prefix, *self.packages)
+        need_java()
+        # Its dependencies are a second Java, with fonts and X11.
+        conda(self.prefix, "--no-deps", *self.packages)
 
     def start(self, instance: Instance) -> dict[str, str]:
         self._make_core(instance)
@@ -19,7 +21,6 @@ class Solr(Service):
             *(self.prefix / "bin" / "solr", "start", "-f", "--force", "-p", instance.port()),
             *("--solr-home", instance.data),
             env={
-                "SOLR_JAVA_HOME": str(self.prefix / "lib" / "jvm"),
                 "SOLR_MODULES": "analysis-extras",
                 "SOLR_JETTY_HOST": "127.0.0.1",
                 "STOP_PORT": str(instance.port("stop")),
