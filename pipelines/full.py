@@ -7,10 +7,12 @@ import sys
 
 from idol.cli.common.program import launch
 from idol.launch.commands import RUN
-from idol.transforms.stages import Analyse, Harvest, Publish
 
 
 def build(pipeline, attempt):
+    # Only the process that builds the graph needs Beam.
+    from idol.transforms.stages import Analyse, Harvest, Publish
+
     return pipeline | Harvest(attempt) | Analyse(attempt) | Publish(attempt)
 
 

@@ -7,11 +7,13 @@ import sys
 
 from idol.cli.common.program import launch
 from idol.launch.commands import HARVEST
-from idol.transforms.stages import Harvest, PublishCatalogue
 
 
 def build(pipeline, attempt):
-    return pipeline | Harvest(attempt) | PublishCatalogue(attempt)
+    # Only the process that builds the graph needs Beam.
+    from idol.transforms.stages import Harvest, Publish
+
+    return pipeline | Harvest(attempt) | Publish(attempt)
 
 
 if __name__ == "__main__":

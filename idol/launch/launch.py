@@ -101,11 +101,9 @@ class Launch:
         return Reached.ANALYSED if self._command.analyses else Reached.HARVESTED
 
     def _order(self, job: Job, reached: Reached, driver: DriverProcess) -> Order:
-        only_listed = not self._command.harvests and reached is Reached.HARVESTED
-        graph = "publish_catalogue" if only_listed else self._command.name
         return Order(
-            attempt=Attempt(job=job),
-            graph=self._graph or f"idol.transforms.stages:{graph}_graph",
+            attempt=Attempt(job=job, analysed=reached is Reached.ANALYSED),
+            graph=self._graph or f"idol.transforms.stages:{self._command.name}_graph",
             is_local=self.placement.is_local,
             preload=_PUBLISHING_MODULES if self._command.publishes else (),
             dry_run=self.placement.dry_run,

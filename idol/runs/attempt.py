@@ -8,6 +8,8 @@ from idol.steps import Job
 @dataclass(frozen=True, kw_only=True, slots=True)
 class Attempt:
     job: Job
+    # False when the catalogue is only harvested, so that every distribution is published as unread.
+    analysed: bool = True
     number: int = 1
     # The parts of the work that earlier attempts finished.
     finished: frozenset[str] = frozenset()

@@ -1,7 +1,5 @@
 """The stages of the pipeline, and the graph of each command."""
 
-from typing import ClassVar
-
 import apache_beam as beam
 
 from idol.freshness import budget
@@ -11,36 +9,33 @@ from idol.overlap import steps as overlap
 from idol.publish import steps as publish
 from idol.registries import steps as registries
 from idol.runs.attempt import Attempt
-from idol.transforms.step import Stage
+from idol.transforms.step import Parts, Stage
 
 
 class Harvest(Stage):
     """List the datasets and distributions of the sources."""
 
-    parts: ClassVar = {"harvest": registries.STEPS}
+    def parts(self) -> Parts:
+        return {"harvest": registries.STEPS}
 
 
 class Analyse(Stage):
     """Read each distribution, find the triples that they share, and estimate their freshness."""
 
-    parts: ClassVar = {
-        "read": (*registries.BEFORE_READING, *budget.BEFORE_READING, *ingest.STEPS),
-        "overlap": overlap.STEPS,
-        "freshness": freshness.STEPS,
-        "close": ingest.CLOSING_STEPS,
-    }
+    def parts(self) -> Parts:
+        return {
+            "read": (*registries.BEFORE_READING, *budget.BEFORE_READING, *ingest.STEPS),
+            "overlap": overlap.STEPS,
+            "freshness": freshness.STEPS,
+            "close": ingest.CLOSING_STEPS,
+        }
 
 
 class Publish(Stage):
     """Write the dump, the tables and the report."""
 
-    parts: ClassVar = {"publish": publish.STEPS}
-
-
-class PublishCatalogue(Stage):
-    """Write the same outputs for the catalogue alone, with every distribution as yet unread."""
-
-    parts: ClassVar = {"publish": publish.HARVEST_STEPS}
+    def parts(self) -> Parts:
+        return {"publish": publish.STEPS if self.attempt.analysed else publish.HARVEST_STEPS}
 
 
 def run_graph(pipeline: beam.Pipeline, attempt: Attempt) -> beam.PCollection:
@@ -48,7 +43,7 @@ def run_graph(pipeline: beam.Pipeline, attempt: Attempt) -> beam.PCollection:
 
 
 def harvest_graph(pipeline: beam.Pipeline, attempt: Attempt) -> beam.PCollection:
-    return pipeline | Harvest(attempt) | PublishCatalogue(attempt)
+    return pipeline | Harvest(attempt) | Publish(attempt)
 
 
 def analyse_graph(pipeline: beam.Pipeline, attempt: Attempt) -> beam.PCollection:
@@ -57,7 +52,3 @@ def analyse_graph(pipeline: beam.Pipeline, attempt: Attempt) -> beam.PCollection
 
 def publish_graph(pipeline: beam.Pipeline, attempt: Attempt) -> beam.PCollection:
     return pipeline | Publish(attempt)
-
-
-def publish_catalogue_graph(pipeline: beam.Pipeline, attempt: Attempt) -> beam.PCollection:
-    return pipeline | PublishCatalogue(attempt)

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import lru_cache
-from typing import Any, ClassVar
+from typing import Any
 
 import apache_beam as beam
 from apache_beam.runners.portability.fn_api_runner.fn_runner import FnApiRunner
@@ -19,23 +19,26 @@ from idol.steps import Context, Step
 # The key of an element that carries no task, so that a step without tasks still ends.
 _NO_TASK = -1
 
+Parts = Mapping[str, Sequence[Step[Any]]]
+
 
 class Stage(beam.PTransform):
     """Steps in a row. Apply it to a pipeline, or to the output of the stage that it must follow."""
 
-    # After a worker's death the work starts again from the first step of the part that was cut short.
-    parts: ClassVar[Mapping[str, Sequence[Step[Any]]]]
-
     def __init__(self, attempt: Attempt) -> None:
         super().__init__()
-        self._attempt = attempt
+        self.attempt = attempt
+
+    def parts(self) -> Parts:
+        """After a worker's death the work starts again from the first step of the part that was cut short."""
+        raise NotImplementedError
 
     def expand(self, previous: Any) -> beam.PCollection:
         ready = previous | beam.Impulse() if isinstance(previous, beam.pvalue.PBegin) else previous
-        for part, steps in self.parts.items():
-            if part not in self._attempt.finished:
+        for part, steps in self.parts().items():
+            if part not in self.attempt.finished:
                 for step in steps:
-                    ready |= f"{part}: {step.name}" >> RunStep(self._attempt, part, step)
+                    ready |= f"{part}: {step.name}" >> RunStep(self.attempt, part, step)
         return ready
 
 

@@ -60,6 +60,9 @@ def test_the_beam_programs_give_the_same_bytes(whole, data, tmp_path):
 
     program("full.py", tmp_path / "full", data, "--base", "urn:test:")
     program("harvest.py", tmp_path / "staged", data, "--base", "urn:test:")
+    listed = outputs_of(tmp_path / "staged")
+    program("publish.py", tmp_path / "staged")
+    assert outputs_of(tmp_path / "staged") == listed
     program("analyse.py", tmp_path / "staged")
     program("publish.py", tmp_path / "staged")
     assert outputs_of(tmp_path / "full") == outputs_of(tmp_path / "staged") == outputs_of(whole[0])

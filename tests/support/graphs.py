@@ -17,7 +17,7 @@ NOTES = Table("test_notes", dict[str, int])
 
 
 def _graph(**parts):
-    stage = type("Toy", (Stage,), {"parts": parts})
+    stage = type("Toy", (Stage,), {"parts": lambda _: parts})
     return lambda pipeline, attempt: pipeline | stage(attempt)
 
 
