@@ -20,6 +20,8 @@ from idol.runs.journal import Progress, Run, State, forget_progress, read_progre
 from idol.steps import Job
 from idol.store.store import Store
 
+_RUN_JSON = "run.json"
+
 
 class Recorder:
     """Records the start of a run on entry, and its end on `conclude` or on an error."""
@@ -36,6 +38,7 @@ class Recorder:
 
     def __enter__(self) -> "Recorder":
         forget_progress(self._store)
+        open_folder(self._job.out).sweep([_RUN_JSON])
         # An output folder that cannot be written should show now, and not after days of work.
         self._write_run_json(self._run, Progress())
         record_run(self._store, self._run)
@@ -87,7 +90,7 @@ class Recorder:
                 "beam": version("apache-beam"),
             },
         }
-        open_folder(self._job.out).write("run.json", json.dumps(record, indent=2).encode() + b"\n")
+        open_folder(self._job.out).write(_RUN_JSON, json.dumps(record, indent=2).encode() + b"\n")
 
 
 def _steps(progress: Progress, ended: datetime) -> list[dict[str, object]]:

@@ -7,6 +7,7 @@ import shutil
 import signal
 import threading
 import time
+from collections import Counter
 from contextlib import suppress
 
 import pytest
@@ -43,7 +44,8 @@ class Scene:
         self.fresh = folder / "fresh"
         idol(*self.command(self.fresh))
         with open_store(str(self.fresh / "store")) as store:
-            self.steps = len(read_progress(store, next(store[RUNS].values()).id).steps)
+            steps = [start.step for start in read_progress(store, next(store[RUNS].values()).id).steps]
+        self.steps, self.reading_step = len(steps), steps.index("read distributions") + 1
 
     def command(self, out):
         return "run", self.data, "--out", out, "--as-of", AS_OF, "--workers", 2
@@ -92,7 +94,9 @@ def test_seeded_kills(seed, scene, tmp_path):
         *chance.sample(["launcher", "all", "interrupt"], KILLS - 1),
         chance.choice(["worker", "all"]),
     ]:
-        step, delay = chance.randint(1, scene.steps - 3), chance.uniform(0, 0.03)
+        # Half of the kills come in the step that reads, where a real run spends its days.
+        step = chance.choice([scene.reading_step, chance.randint(1, scene.steps)])
+        delay = chance.uniform(0, 0.1 if step == scene.reading_step else 0.03)
         process = start_idol(*scene.command(out), env={"TMPDIR": str(tmp_path)})
         wait_for_step(process, out / "store", lambda steps, step=step: len(steps) >= step)
         time.sleep(delay)
@@ -100,7 +104,19 @@ def test_seeded_kills(seed, scene, tmp_path):
             break
     else:
         idol(*scene.command(out))
-    assert outputs_of(out) == outputs_of(scene.after if is_second_run else scene.fresh)
+    unbroken = scene.after if is_second_run else scene.fresh
+    assert outputs_of(out) == outputs_of(unbroken)
+    assert blobs_of(out) == blobs_of(unbroken)
+
+
+def blobs_of(out):
+    """How many each folder has: what was superseded or left half written must be gone."""
+    blobs = out / "store/blobs"
+    return Counter(path.relative_to(blobs).parts[0] for path in blobs.rglob("*") if path.is_file())
+
+
+def test_superseded_scans_are_reclaimed(scene):
+    assert (blobs_of(scene.before)["scans"], blobs_of(scene.after)["scans"]) == (12, 11)
 
 
 @pytest.mark.parametrize("limit", [100_000, 400_000])
