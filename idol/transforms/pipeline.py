@@ -2,6 +2,7 @@
 
 import io
 import pkgutil
+import re
 import runpy
 from collections import Counter
 from collections.abc import Callable
@@ -18,6 +19,7 @@ from idol.runs.failure import marked_error
 from idol.runs.order import Order, Verdict
 
 _GIST = 600
+_JAVA_WRAPPING = re.compile(r"^FAILED: |\b(?:\w+\.)+\w*RuntimeException: ")
 
 Graph = Callable[[beam.Pipeline, Attempt], object]
 
@@ -50,7 +52,8 @@ def runner_fault(error: Exception) -> str:
     text = str(error).strip()
     if "Traceback (most recent call last)" in text or marked_error(text):
         return ""
-    return " ".join(text.rpartition("failed in state ")[2].split())[:_GIST] or type(error).__name__
+    cause = _JAVA_WRAPPING.sub("", text.rpartition("failed in state ")[2])
+    return " ".join(cause.split())[:_GIST] or type(error).__name__
 
 
 def await_verdict(result: PipelineResult) -> Verdict:

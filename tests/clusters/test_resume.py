@@ -15,6 +15,7 @@ import pytest
 from idol.errors import IdolError
 from idol.runs.journal import RUNS, read_progress
 from idol.store.connect import open_store
+from idol.store.tables import READINGS
 from services.instance import Instance
 from services.service import find_service
 from tests.support.command import AS_OF, finish, idol, outputs_of, start_idol, start_python, write_files
@@ -205,3 +206,27 @@ def test_a_store_serves_one_run_and_shows_what_became_of_it(tmp_path):
     assert not list(tmp_path.glob("idol-*"))
     assert "killed in the step 'read" in idol("status", "--out", tmp_path).stdout
     assert "did not finish" in idol("publish", "--out", tmp_path, status=1).stderr
+
+
+def test_ctrl_c_stops_a_run_and_the_next_asks_only_for_the_rest(tmp_path):
+    asked, triple = threading.Event(), b'<http://example.org/a> <http://example.org/p> "x" .\n'
+    out = tmp_path / "out"
+
+    def one_is_done():
+        with open_store(str(out / "store"), create=False) as store:
+            return store[READINGS].count()
+
+    with WebServer() as web:
+        quick = web.put("/quick.nt", triple)
+        slow = web.put("/slow.nt", triple, faults=[lambda call, _: (asked.set(), call.pause(600))])
+        first = start_idol("run", quick, slow, "--out", out, "--timeout", 600)
+        try:
+            assert asked.wait(120)
+            wait_for(one_is_done)
+            first.send_signal(signal.SIGINT)
+            assert "what was done is kept" in finish(first, status=130).stderr
+        finally:
+            first.kill()
+        assert "interrupted after" in idol("status", "--out", out).stdout
+        assert "2 (2 ok)" in idol("run", quick, slow, "--out", out).stdout
+        assert (len(web.requests("/quick.nt")), len(web.requests("/slow.nt"))) == (1, 2)

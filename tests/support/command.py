@@ -1,12 +1,16 @@
 """Run the `idol` command as a user does."""
 
 import os
+import signal
 import subprocess
 import sys
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
 AS_OF = "2026-01-01T00:00:00Z"
+
+# A shell starts a background job deaf to Ctrl-C, and the commands under test would inherit that.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 def start_python(*arguments, env=None, **options):
