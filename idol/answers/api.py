@@ -5,7 +5,7 @@ Each imports what it needs when it is called, so that a look-up starts at once.
 
 import os
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from pathlib import Path
 
 from idol.answers.index import Index, StoreIndex
@@ -76,5 +76,5 @@ def _open_index(out: Location, store: Location, index: Location) -> Iterator[Ind
         with open_index_file(Path(index)) as exported:
             yield exported
     else:
-        with _existing_store(out, store) as opened:
-            yield StoreIndex(opened)
+        with _existing_store(out, store) as opened, closing(StoreIndex(opened)) as in_store:
+            yield in_store

@@ -1,6 +1,7 @@
 """What `lookup` and `compare` ask, and how a store answers."""
 
 from collections.abc import Iterator
+from contextlib import ExitStack
 from dataclasses import dataclass
 from functools import lru_cache, partial
 from typing import Protocol
@@ -13,9 +14,11 @@ from idol.model.keys import url_and_graph
 from idol.overlap.index import SHARD_BITS, shard_holdings
 from idol.overlap.roster import Roster, load_roster
 from idol.publish.text import without_passwords
-from idol.scan.blob import Part, open_scan, with_fqdn
+from idol.scan.blob import Part, ScanBlob, open_scan, with_fqdn
 from idol.scan.rows import Hashes
 from idol.store.store import Store
+
+_OPEN_SCANS = 64
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,21 +51,36 @@ class StoreIndex:
         self._blobs, self._names = store.blobs, roster.blobs
         # FQDNs are asked for in order, and so are their shards.
         self._shard = lru_cache(maxsize=1)(partial(shard_holdings, store.blobs, roster))
+        # By holder, the least recently used first.
+        self._open: dict[int, tuple[ScanBlob, ExitStack]] = {}
 
     def ask(self, part: Part, fqdn: int, keys: Hashes) -> Iterator[Answer]:
-        holdings = with_fqdn(self._shard(part, fqdn >> 64 - SHARD_BITS), fqdn)
-        for holder, start, count in holdings[["holder", "start", "count"]].tolist():
-            with open_scan(self._blobs, self._names[holder]) as scan:
-                held = np.zeros(len(keys), bool)
-                if count < len(keys):
-                    # The smaller side is looked up in the larger, or many small holders would be slow.
-                    own = scan.hashes(part, start, start + count)
-                    places = np.searchsorted(keys, own).clip(max=len(keys) - 1)
-                    held[places[keys[places] == own]] = True
-                else:
-                    hits = scan.filter(fqdn).may_hold(keys) if part is Part.TRIPLES else ~held
-                    held[hits] = scan.holds(part, start, start + count, keys[hits])
+        for row in with_fqdn(self._shard(part, fqdn >> 64 - SHARD_BITS), fqdn):
+            holder, start, count = int(row["holder"]), int(row["start"]), int(row["count"])
+            scan, held = self._scan(holder), np.zeros(len(keys), bool)
+            if count <= len(keys):
+                # The smaller side is looked up in the larger, or many small holders would be slow.
+                own = scan.hashes(part, start, start + count)
+                places = np.minimum(keys.searchsorted(own), len(keys) - 1)
+                held[places[keys[places] == own]] = True
+            else:
+                hits = scan.filter(fqdn).may_hold(keys) if part is Part.TRIPLES else ~held
+                held[hits] = scan.holds(part, start, start + count, keys[hits])
             yield Answer(holder, held)
+
+    def close(self) -> None:
+        while self._open:
+            self._open.popitem()[1][1].close()
+
+    def _scan(self, holder: int) -> ScanBlob:
+        """One with a million FQDNs must not be opened, and its directory read, for each of them."""
+        if (entry := self._open.pop(holder, None)) is None:
+            if len(self._open) == _OPEN_SCANS:
+                self._open.pop(next(iter(self._open)))[1].close()
+            closer = ExitStack()
+            entry = closer.enter_context(open_scan(self._blobs, self._names[holder])), closer
+        self._open[holder] = entry
+        return entry[0]
 
 
 def public_name(key: str) -> tuple[str, str]:

@@ -3,11 +3,11 @@
 docs/answers.md gives its layout.
 """
 
-from bisect import bisect_left, bisect_right
+from bisect import bisect_left
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import partial
+from functools import lru_cache, partial
 from itertools import pairwise
 from pathlib import Path
 
@@ -20,7 +20,7 @@ from idol.answers.index import Answer, analysed_roster
 from idol.answers.results import IndexFile
 from idol.errors import ConfigError, IdolError, StoreError
 from idol.publish.text import without_passwords
-from idol.scan.blob import Part, ScanBlob, open_scan
+from idol.scan.blob import Part, ScanBlob, open_scan, with_fqdn
 from idol.scan.filters import SLICE, Bits, Filter, Slices, fill_slices, in_batches, plan_slices
 from idol.scan.rows import Hashes, scramble, starts_of_runs
 from idol.store.backend import BlobSource
@@ -36,6 +36,7 @@ _PARTS = (Part.TRIPLES, Part.SUBJECTS)
 # a checksum of the row. A question reads little of the file, so each piece must vouch for itself.
 _ENTRY = np.dtype([*SLICE.descr, ("holder", "<u4"), ("checksum", "<u4"), ("rate", "<f8"), ("seal", "<u8")])
 _PIECE_BYTES = 2**22
+_PAGE_ROWS = 256
 
 
 @dataclass(frozen=True, slots=True)
@@ -146,6 +147,8 @@ class FileIndex:
     def __init__(self, path: Path, source: BlobSource) -> None:
         self._damaged = IdolError(f"the index {path} is damaged or cut short: fetch or export it again")
         self._size = source.size
+        # FQDNs are asked for in order, so one search passes the same pages as the one before.
+        self._page = lru_cache(maxsize=64)(self._read_page)
         _check_format(path, source.read(0, len(_MAGIC) + 4))
         try:
             self._sections = SectionReader(source, path.name)
@@ -159,35 +162,41 @@ class FileIndex:
             raise self._damaged
 
     def ask(self, part: Part, fqdn: int, keys: Hashes) -> Iterator[Answer]:
-        entries = self._entries_of(part, fqdn)
+        if not len(entries := self._entries_of(part, fqdn)):
+            return
         for start, stop in pairwise([*starts_of_runs(entries["holder"]), len(entries)]):
             slices = entries[start:stop]
             held = Filter(slices, partial(self._bits, part, slices)).may_hold(keys)
             yield Answer(int(slices["holder"][0]), held, len(keys) * float(slices["rate"].max()))
 
     def _entries_of(self, part: Part, fqdn: int) -> NDArray[np.void]:
-        def read(start: int, stop: int) -> NDArray[np.void]:
-            data = self._read(f"{part}.directory", start * _ENTRY.itemsize, stop * _ENTRY.itemsize)
-            entries = data.view(_ENTRY)
-            if np.any(entries["seal"] != _seals(entries, start)):
-                raise self._damaged
-            return entries
+        pages = range(-(-self._contents.entries[part] // _PAGE_ROWS))
+        first = bisect_left(pages, fqdn, key=lambda page: self._page(part, page)[1])
+        found = []
+        for page in pages[first:]:
+            entries, last_fqdn = self._page(part, page)
+            found.append(with_fqdn(entries, fqdn))
+            if last_fqdn > fqdn:
+                break
+        return found[0] if len(found) == 1 else np.concatenate([np.empty(0, _ENTRY), *found])
 
-        def fqdn_at(row: int) -> int:
-            return int(read(row, row + 1)["fqdn"][0])
-
-        rows = range(self._contents.entries[part])
-        entries = read(bisect_left(rows, fqdn, key=fqdn_at), bisect_right(rows, fqdn, key=fqdn_at))
+    def _read_page(self, part: Part, page: int) -> tuple[NDArray[np.void], int]:
+        """Some rows of a directory, and the FQDN of the last."""
+        start, stop = page * _PAGE_ROWS, min((page + 1) * _PAGE_ROWS, self._contents.entries[part])
+        entries = self._read(f"{part}.directory", start * _ENTRY.itemsize, stop * _ENTRY.itemsize).view(
+            _ENTRY
+        )
         # The file is a stranger's, and compiled code relies on these.
         if not np.all(
-            (entries["holder"] < len(self.keys))
+            (entries["seal"] == _seals(entries, start))
+            & (entries["holder"] < len(self.keys))
             & (entries["offset"] >= 0)
             & (entries["size"] > 0)
             & (entries["hashes"] > 0)
             & (entries["hashes"] <= 64)
         ):
             raise self._damaged
-        return entries
+        return entries, int(entries["fqdn"][-1])
 
     def _bits(self, part: Part, slices: Slices, start: int, stop: int) -> Bits:
         bits = self._read(f"{part}.filters", start, stop)

@@ -4,6 +4,7 @@ import json
 import pytest
 
 from idol.answers import compare as comparing
+from idol.answers import index as index_module
 from idol.answers.api import compare, export_index
 from idol.errors import ConfigError, IdolError
 from tests.support.analysed import lines, names
@@ -40,6 +41,23 @@ def test_what_is_held_and_where(new_file, tmp_path, monkeypatch, exported, windo
         (22, 22 / 207, 22 / 24),
     ]
     assert (found.exact, 0 < found.expected_false_hits < 0.001) == (not exported, exported)
+
+
+@pytest.mark.parametrize("exported", [False, True])
+def test_files_with_many_fqdns(harvest, tmp_path, monkeypatch, exported):
+    def sites(numbers):
+        return "".join(lines(range(1 + n % 3), f"h{n}.org") for n in numbers)
+
+    harvest({f"{n}.nt": sites(range(0, 90, n)) for n in (1, 2, 3, 45)})
+    (tmp_path / "new.nt").write_text(sites(range(30, 120)))
+    index = export_index(tmp_path / "all.idx", out=tmp_path).path if exported else ""
+    monkeypatch.setattr("idol.answers.index_file._PAGE_ROWS", 3)
+    monkeypatch.setattr("idol.answers.index._OPEN_SCANS", 3)
+    opened, real = [], index_module.open_scan
+    monkeypatch.setattr(index_module, "open_scan", lambda *place: opened.append(place) or real(*place))
+    found = compare(tmp_path / "new.nt", out=tmp_path, index=index)
+    assert ([each.shared for each in found.matches], found.new_triples) == ([120, 60, 20, 1], 60)
+    assert len(opened) < 10
 
 
 def test_the_store_is_left_as_it_was(new_file, tmp_path):

@@ -88,7 +88,10 @@ def test_a_question_that_has_no_answer_is_refused(terms, complaint):
 def test_only_the_filters_of_one_fqdn_are_read(harvest, store, tmp_path, monkeypatch):
     """Each of 40 files has subjects under two of 40 hosts."""
     urls = harvest(
-        {f"{n}.nt": lines([n], f"h{n}.org") + lines(range(500), f"h{(n + 1) % 40}.org") for n in range(40)}
+        {
+            f"{n}.nt": lines([n, 500], f"h{n}.org") + lines(range(500), f"h{(n + 1) % 40}.org")
+            for n in range(40)
+        }
     )
     opened, sections = [], []
     real_open, real_array = FileBlobs.open, SectionReader.array
@@ -105,7 +108,7 @@ def test_only_the_filters_of_one_fqdn_are_read(harvest, store, tmp_path, monkeyp
     holders = store[READINGS].get_many([urls["6.nt"], urls["7.nt"]]).values()
     assert {name for name in opened if name.startswith("scans/")} == {each.blob for each in holders}
     assert sum(name.startswith("overlap/index/") for name in opened) == 1
-    # The two have four filters: each has one of 1 key and one of 500.
+    # The two have four filters: each has one of 2 keys and one of 500.
     filters = [len(data) for section, data in sections if section == "filters"]
     assert (len(filters), sum(filters)) == (2, next(iter(holders)).counts.filter_bytes)
 
