@@ -60,8 +60,11 @@ def _blocks(source: Source) -> Iterator[tuple[bytes, int, int]]:
         if len(data) > _LONGEST_BLOCK:
             raise Broken("the bzip2 data is corrupt: a block has no end")
     source.check()
-    if mark != END_MARK or data[(start + _MARK_BITS + _CRC_BITS + 7) // 8 :].strip(b"\0\r\n"):
+    rest = data[(start + _MARK_BITS + _CRC_BITS + 7) // 8 :].strip(b"\0\r\n")
+    if mark != END_MARK or rest.startswith(b"B"):
         raise Broken("the bzip2 data is cut short")
+    if rest:
+        raise Broken("other bytes follow the bzip2 data")
 
 
 def _bits(data: bytes, start: int, count: int) -> int:

@@ -82,10 +82,12 @@ _MAGIC = {
     "gzip": re.compile(rb"\x1f\x8b\x08"),
     "bzip2": re.compile(rb"BZh[1-9](?:1AY&SY|\x17rE8P\x90)"),
     "xz": re.compile(rb"\xfd7zXZ\0"),
+    # The format before xz has no magic, but these are the properties of all its presets.
+    "lzma": re.compile(rb"\x5d\0\0..(?:\xff{8}|.{5}\0{3})\0", re.DOTALL),
     # pzstd begins with a skippable frame.
     "zstd": re.compile(rb"\x28\xb5\x2f\xfd|[\x50-\x5f]\x2a\x4d\x18"),
 }
-_DECOMPRESSORS = {"gzip": _gzip, "xz": lzma_decompressor, "zstd": _zstd}
+_DECOMPRESSORS = {"gzip": _gzip, "xz": lzma_decompressor, "lzma": lzma_decompressor, "zstd": _zstd}
 
 
 def compression_of(head: bytes) -> str | None:

@@ -34,6 +34,7 @@ _KNOWN_OTHERS = {
     re.compile(rb"Rar!\x1a"): "a RAR archive, which is not unpacked",
     re.compile(rb"\s*(?:Prefix|Ontology)\s*\("): "OWL in functional syntax",
     re.compile(rb"\s*(?:Prefix|Ontology):\s"): "OWL in Manchester syntax",
+    re.compile(rb"\?\w+\t\?\w"): "a table of SPARQL results",
     re.compile(rb"version https://git-lfs"): "a Git LFS pointer",
 }
 
@@ -70,6 +71,14 @@ _LATER_TURTLE = re.compile(
     re.MULTILINE,
 )
 _DAMAGED_BEGINNING = 2**12
+# It begins like Turtle, and its patterns would pass for triples.
+_SPARQL = re.compile(
+    rb"(?:\s++|#[^\r\n]*+|(?:prefix\s+[\w.-]*:|base)\s*<[^<>]*+>)*+"
+    rb"(?:select|construct|ask|describe|insert|delete|with|load|clear|drop)[\s{*]",
+    re.IGNORECASE,
+)
+_LATER_RDF_XML = re.compile(rb"<\?xml\s[^<>]*+>\s*+<(?:!DOCTYPE\s++)?rdf:RDF\s")
+_QUOTING = re.compile(rb"<(?:html|body|pre|textarea|!|\?xml)|```", re.IGNORECASE)
 
 _JSON = re.compile(rb"\s*+(?:\[\s*+)*+(?:\{\s*+(?:%s\s*+:|\}\s*+[,\]]?\s*+\Z)|\]\s*+\Z)" % STRING)
 _RDF_JSON = re.compile(
@@ -77,15 +86,23 @@ _RDF_JSON = re.compile(
 )
 _JSON_LD = re.compile(rb'"@(?:context|id|graph|value)"\s*:|"@type"\s*:\s*\[?\s*"\w+:|\A[\s\[\]{}]*\Z')
 
-_N_TRIPLES_NAME = re.compile(r"\.n[tq](?:\.(?:gz|bz2|xz|zst))*$", re.IGNORECASE)
-_RDF_NAME = re.compile(r"\.(?:n[tq3]|ttl|trig|rdfs?|owl|jsonld|trix|rj|jelly)(?:\.(?:gz|bz2|xz|zst))*$", re.I)
+_N_TRIPLES_NAME = re.compile(r"\.n[tq](?:\.(?:gz|bz2|xz|lzma|zst))*$", re.IGNORECASE)
+_DIRECTIVES_AND_MORE = re.compile(
+    rb"(?:%s(?:@?(?:prefix|base)\s[^<]*+<[^>]*+>\s*+\.?|@keywords[^.]*+\.))++%s\S"
+    % ((_COMMENTS.pattern,) * 2),
+    re.IGNORECASE,
+)
+_RDF_NAME = re.compile(
+    r"\.(?:n[tq3]|ttl|trig|rdfs?|owl|jsonld|trix|rj|jelly)(?:\.(?:gz|bz2|xz|lzma|zst))*$", re.I
+)
 _NOTICE_NAME = re.compile(
     r"(?:^|/)(?:readme|licen[cs]e|copying|changelog|notice)(?:\.(?:txt|rst))?$|\.md$", re.I
 )
 
 
-def is_named_n_triples(name: str) -> bool:
-    return bool(_N_TRIPLES_NAME.search(name))
+def is_meant_as_n_triples(head: bytes, name: str) -> bool:
+    """If so, Turtle in it is a flaw. Directives and then statements are plainly Turtle with a wrong name."""
+    return bool(_N_TRIPLES_NAME.search(name)) and not _DIRECTIVES_AND_MORE.match(head)
 
 
 def is_named_rdf(name: str) -> bool:
@@ -96,6 +113,15 @@ def detect_binary(head: bytes) -> Syntax | None:
     if head.startswith(b"$HDT"):
         return Syntax.HDT
     return Syntax.JELLY if _JELLY.match(head) else None
+
+
+def text_before_rdf_xml(head: bytes, name: str) -> bytes:
+    """A warning that a server printed first, or the URL before each document in the dump of GeoNames."""
+    found = _LATER_RDF_XML.search(head, 0, _DAMAGED_BEGINNING)
+    before = head[: found.start()] if found else b""
+    is_quoted = _NOTICE_NAME.search(name) or _QUOTING.search(before) or before.count(b'"') % 2
+    is_data = _JSON.match(head) or _LATER_TURTLE.search(before) or _TURTLE_START.match(before.lstrip())
+    return before if before.strip() and not (is_quoted or is_data) else b""
 
 
 def detect_text(head: bytes, name: str, media_type: str) -> Syntax:
@@ -109,15 +135,23 @@ def detect_text(head: bytes, name: str, media_type: str) -> Syntax:
         return syntax
     start = _end(_COMMENTS, head)
     if start == len(head) or _TURTLE_START.match(head, start):
-        return Syntax.N_TRIPLES
+        return _turtle_unless_sparql(head, start)
     if len(_BINARY.findall(head, 0, 1024)) > 32:
         raise NotRdf("binary data of no known kind")
     # A README may quote an example; a file that is named as RDF gets the benefit of the doubt.
     reach = len(head) if is_named_rdf(name) else 0 if _NOTICE_NAME.search(name) else _DAMAGED_BEGINNING
     begins_with_node = head.startswith((b"<http", b"_:"), start)
-    if _LATER_TURTLE.search(head, 0, reach) or (is_named_rdf(name) and begins_with_node):
+    if later := _LATER_TURTLE.search(head, 0, reach):
+        return _turtle_unless_sparql(head, later.start())
+    if is_named_rdf(name) and begins_with_node:
         return Syntax.N_TRIPLES
     raise NotRdf("text in no RDF syntax")
+
+
+def _turtle_unless_sparql(head: bytes, start: int) -> Syntax:
+    if _SPARQL.match(head, start):
+        raise NotRdf("a SPARQL query, or a message that quotes one")
+    return Syntax.N_TRIPLES
 
 
 def _json_syntax(head: bytes, name: str, media_type: str) -> Syntax:
@@ -137,7 +171,10 @@ def _xml_syntax(head: bytes, name: str, media_type: str) -> Syntax | None:
     if re.search(rb"(?i)<!DOCTYPE\s+html", head[:start]):
         return Syntax.RDFA
     if not root:
-        if head.startswith(b"<rdf:RDF", start) or (has_prolog and b"rdf:RDF" in head):
+        may_come_later = len(head) >= HEAD_BYTES and (is_named_rdf(name) or "rdf+xml" in media_type)
+        if head.startswith((b"<rdf:RDF", b"<!") if may_come_later else b"<rdf:RDF", start):
+            return Syntax.RDF_XML
+        if has_prolog and b"rdf:RDF" in head:
             return Syntax.RDF_XML
         if has_prolog:
             raise NotRdf("XML with no element that is RDF")
@@ -165,7 +202,7 @@ def _is_rdf_root(prefix: bytes, local: bytes, attributes: bytes, *, is_called_rd
         return True
     declared = re.search(rb"xmlns%s\s*=\s*[\"']([^\"']*)" % (prefix and b":" + re.escape(prefix)), attributes)
     namespace = declared[1] if declared else b""
-    if local == b"Ontology" and namespace.endswith(b"owl#") and not prefix:
+    if local == b"Ontology" and namespace.endswith(b"owl#") and (not prefix or b"ontologyIRI" in attributes):
         raise NotRdf("OWL/XML, which is not RDF/XML")
     if RDF in attributes:
         return namespace.endswith((b"#", b"/"))

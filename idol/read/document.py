@@ -42,10 +42,17 @@ class Document:
         self._held_bytes = 0
         self._blank_nodes = 0
         self._lines_fed = 0
+        self._has_errors = False
         # For blocks that the scanner may yet complain of: the first line, and the source line of each.
         self._origins: deque[tuple[int, Sequence[int]]] = deque()
 
+    @property
+    def is_blank(self) -> bool:
+        """It has given neither a statement nor an error."""
+        return not (self._lines or self._lines_fed or self._has_errors)
+
     def error(self, message: str, line: int = 0, text: bytes = b"") -> None:
+        self._has_errors = True
         self.ledger.record(Kind.ERROR, message, self.number, self.member, line, text)
 
     def repair(self, message: str, line: int = 0, text: bytes = b"") -> None:

@@ -17,6 +17,8 @@ _SPACE = re.compile(rb"\s{0,65536}")
 _SCALAR = re.compile(_OPEN_STRING + rb"|[^\s,\]}]*+", re.DOTALL)
 _TO_BRACKET = re.compile(rb'(?:[^"\[\]{}]++|%s)*+([\[\]{}]?)' % _OPEN_STRING, re.DOTALL)
 _TRAILING_COMMA = re.compile(rb"(%s)|,(?=\s*[\]}])" % STRING, re.DOTALL)
+_REST_OF_LINE = re.compile(rb"[^\n]*+")
+_SEVERAL = re.compile(rb"\}\s*\{")
 _TRAILING = "a comma before a closing bracket was dropped"
 
 
@@ -81,7 +83,23 @@ class JsonReader:
     def value(self) -> Any:
         """None, after counting an error, if it is not valid."""
         self.window.release()
-        line, text = self.line, self._text()
+        line = self.line
+        return self._value_of(self._text(), line)
+
+    def rest_of_line(self) -> tuple[Any, int] | None:
+        """As a value, with its size; None, without moving, unless it looks like one modest value."""
+        window = self.window
+        window.release()
+        start, line = window.at, self.line
+        found = window.match(_REST_OF_LINE, self._document.settings.document_bytes)
+        text = found[0].rstrip() if found else b""
+        may_be_deep = text.count(b"{") + text.count(b"[") > self._document.settings.syntax_depth
+        if text[-1:] in b"{[,:" or may_be_deep or _SEVERAL.search(text):
+            window.at = start
+            return None
+        return self._value_of(text, line), len(text)
+
+    def _value_of(self, text: bytes, line: int) -> Any:
         try:
             return self._decoded(text, line)
         except json.JSONDecodeError as error:

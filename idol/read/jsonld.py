@@ -33,11 +33,19 @@ class _Reader:
         self._batch_bytes = 0
 
     def read(self) -> None:
+        reader = self._json
+        # Once a document has taken one line, a mistake in another such costs only its line.
+        is_line_delimited = False
         try:
-            while opening := self._json.peek():
-                if opening not in b"[{":
-                    raise self._json.broken("text follows the document")
-                (self._array if opening == b"[" else self._object)([])
+            while opening := reader.peek():
+                line = reader.line
+                if is_line_delimited and opening == b"{" and (whole := reader.rest_of_line()):
+                    self._add([], whole[0], line, whole[1])
+                elif opening in b"[{":
+                    (self._array if opening == b"[" else self._object)([])
+                    is_line_delimited = reader.line == line
+                else:
+                    raise reader.broken("text follows the document")
         finally:
             self._convert_batch()
 

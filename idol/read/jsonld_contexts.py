@@ -49,6 +49,8 @@ class RemoteContexts:
                 imported = definitions.pop("@import", None)
                 for context in reversed(self._remote(imported, base)) if isinstance(imported, str) else ():
                     definitions = (context if isinstance(context, dict) else {}) | definitions
+                if _chain_is_longer(definitions, self._settings.syntax_depth):
+                    raise Refused(self._settings, "syntax_depth", "JSON-LD terms are defined in a long chain")
                 parts.append(definitions)
             else:
                 parts.append(part)
@@ -92,3 +94,23 @@ class RemoteContexts:
             if isinstance(part, dict):
                 part.pop("@base", None)
         return parts, size
+
+
+def _chain_is_longer(definitions: dict[str, Any], limit: int) -> bool:
+    """pyoxigraph recurses into each term that a definition uses, until its stack overflows."""
+    if len(definitions) <= limit:
+        return False
+    waiting = {term: _names_in(term, definition) - {term} for term, definition in definitions.items()}
+    for depth in range(limit):
+        rest = {term: names for term, names in waiting.items() if not waiting.keys().isdisjoint(names)}
+        if len(rest) == len(waiting):
+            # Any that are left lead into a circle.
+            return depth + len(rest) > limit
+        waiting = rest
+    return bool(waiting)
+
+
+def _names_in(term: str, definition: Any) -> set[str]:
+    values = definition.values() if isinstance(definition, dict) else [definition]
+    names = {term, *(value for value in values if isinstance(value, str))}
+    return names | {name.partition(":")[0] for name in names}

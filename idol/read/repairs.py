@@ -30,6 +30,8 @@ _STATEMENT = re.compile(
     re.DOTALL,
 )
 _SURROGATE_PAIR = re.compile(rb"\\\\|\\u(D[89AB][0-9A-F]{2})\\u(D[C-F][0-9A-F]{2})", re.IGNORECASE)
+# CESU-8, which Java and Oracle write.
+_RAW_SURROGATE_PAIR = re.compile(rb"\xed[\xa0-\xaf][\x80-\xbf]\xed[\xb0-\xbf][\x80-\xbf]")
 _ESCAPE = re.compile(rb"\\u([0-9A-Fa-f]{4})|\\U([0-9A-Fa-f]{8})")
 _FORBIDDEN = re.compile(rb'[\x00-\x20<>"{}|^`\\]')
 _ESCAPE_OR_FORBIDDEN = re.compile(b"%s|%s" % (_ESCAPE.pattern, _FORBIDDEN.pattern))
@@ -46,6 +48,7 @@ def _as_windows_1252(error: UnicodeError) -> tuple[str, int]:
 AS_LATIN_1 = "idol-latin-1"
 codecs.register_error(AS_LATIN_1, _as_windows_1252)
 RESOLVED = "a relative IRI was resolved"
+_JOINED = "a surrogate pair was joined"
 NOT_UTF_8 = "bytes that are not UTF-8 were read as Latin-1"
 
 
@@ -59,8 +62,9 @@ class Repair:
     def __init__(self, text: bytes, base: bytes) -> None:
         self.done: dict[str, None] = {}
         self._base = base
+        text = self._changed(text, _RAW_SURROGATE_PAIR.sub(_joined_raw, text), _JOINED)
         text = self._changed(text, text.decode(errors=AS_LATIN_1).encode(), NOT_UTF_8)
-        text = self._changed(text, _SURROGATE_PAIR.sub(_joined, text), "a surrogate pair was joined")
+        text = self._changed(text, _SURROGATE_PAIR.sub(_joined, text), _JOINED)
         parts = _STATEMENT.fullmatch(text)
         self.line = self._statement(parts) if parts else None
 
@@ -97,6 +101,10 @@ class Repair:
         if after != before:
             self.done[what] = None
         return after
+
+
+def _joined_raw(found: re.Match[bytes]) -> bytes:
+    return found[0].decode(errors="surrogatepass").encode("utf-16", "surrogatepass").decode("utf-16").encode()
 
 
 def _joined(found: re.Match[bytes]) -> bytes:

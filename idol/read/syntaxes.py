@@ -2,7 +2,14 @@
 
 import re
 
-from idol.read.detect import HEAD_BYTES, Syntax, detect_binary, detect_text, is_named_n_triples
+from idol.read.detect import (
+    HEAD_BYTES,
+    Syntax,
+    detect_binary,
+    detect_text,
+    is_meant_as_n_triples,
+    text_before_rdf_xml,
+)
 from idol.read.document import Document
 from idol.read.encoding import as_utf_8, with_line_feeds
 from idol.read.errors import NotRdf, Refused, Unsupported
@@ -15,6 +22,7 @@ from idol.read.source import Source
 from idol.read.trix import read_trix
 
 _ONLY_RETURNS = re.compile(rb"(?=[^\n]*+\n?\Z).*?[.;,] *+\r")
+_MEANT_AS_JSON_LD = re.compile(rb'"@(?:context|graph)"')
 # Most pages have `property` and `rel`, for social networks and styles; these say that RDFa is meant.
 _RDFA = re.compile(rb"<[A-Za-z][^<>]*?\s(?:typeof|about|resource|vocab)\s*=")
 
@@ -26,6 +34,10 @@ def read_document(
     syntax = detect_binary(source.peek(256))
     if syntax is None:
         source = as_utf_8(source)
+        if before := text_before_rdf_xml(source.peek(HEAD_BYTES), name):
+            document.try_repair("text before the XML document was passed over", 1, before)
+            # Its line ends stay, so that later lines keep their numbers.
+            source.unread(b"\n" * source.read(len(before)).count(b"\n"))
         try:
             syntax = detect_text(source.peek(HEAD_BYTES), name, media_type)
         except NotRdf:
@@ -34,15 +46,16 @@ def read_document(
     document.syntax = syntax.value
     match syntax:
         case Syntax.N_TRIPLES:
-            if _ONLY_RETURNS.match(source.peek(HEAD_BYTES)):
+            head = source.peek(HEAD_BYTES)
+            if _ONLY_RETURNS.match(head):
                 source = with_line_feeds(source)
-            read_lines(source, document, named_n_triples=is_named_n_triples(name))
+            read_lines(source, document, named_n_triples=is_meant_as_n_triples(head, name))
         case Syntax.RDF_XML:
             read_rdf_xml(source, document)
         case Syntax.TRIX:
             read_trix(source, document)
         case Syntax.JSON_LD:
-            read_json_ld(source, document, contexts)
+            _read_json(source, document, contexts)
         case Syntax.RDF_JSON:
             read_rdf_json(source, document)
         case Syntax.JELLY:
@@ -54,6 +67,15 @@ def read_document(
         case Syntax.HDT:
             raise Unsupported("HDT is not read; convert it with `hdt2rdf FILE.hdt FILE.nt` of hdt-cpp")
     source.check()
+
+
+def _read_json(source: Source, document: Document, contexts: RemoteContexts) -> None:
+    """Other JSON has keys such as "@id" too, so without a context it takes a triple to convince."""
+    head = source.peek(HEAD_BYTES)
+    read_json_ld(source, document, contexts)
+    if b'"' in head and not _MEANT_AS_JSON_LD.search(head) and document.is_blank:
+        source.check()
+        raise NotRdf("JSON that is neither JSON-LD nor RDF/JSON")
 
 
 def _read_page(source: Source, document: Document) -> None:

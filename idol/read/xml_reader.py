@@ -30,6 +30,7 @@ _TOKEN = re.compile(
 _TORN_START = re.compile(rb"<(%s)[^>]*?(/?)>" % _NAME)
 _SKIPPED_TO = {b"<![": re.compile(rb"\]\]>"), b"<!-": re.compile(rb"-->")}
 _NEXT_TAG = re.compile(rb"(?=<)")
+_ONE_URL = re.compile(rb"\s*https?://\S+\s*")
 _SPACES = bytes.maketrans(b"\t\n", b"  ")
 
 
@@ -124,7 +125,9 @@ class XmlReader:
         if len(self.open) > 1:
             self._handler.text(self.entities.expand(text, place))
         elif self.open[0].has_children and text.strip(b" \t\n\0\x1a\xef\xbb\xbf]>"):
-            raise Mistake("text follows the document")
+            if not _ONE_URL.fullmatch(text):
+                raise Mistake("text follows the document")
+            self._document.repair("a URL between documents was passed over", self._window.line(place), text)
 
     def _start(self, name: bytes, attributes: bytes, is_empty: bool, place: int) -> None:
         parent = self.open[-1]

@@ -1,5 +1,6 @@
 import bz2
 import gzip
+import lzma
 import random
 import struct
 import tarfile
@@ -167,3 +168,20 @@ def test_nothing_is_written_where_a_member_says(archive, tmp_path, monkeypatch):
     members = {"../up.nt": LINES, str(tmp_path / "absolute.nt"): LINES}
     assert read(archive(members)).figures == ("ok", 2 * COUNT, 0, 0)
     assert [path.name for path in tmp_path.rglob("*")] == ["here"]
+
+
+def test_the_format_before_xz():
+    result = read(lzma.compress(numbered_lines(5), lzma.FORMAT_ALONE, preset=0))
+    assert (result.figures, result.outcome.containers) == (("ok", 5, 0, 0), ("lzma",))
+
+
+def test_a_randomised_bzip2_block():
+    # The mask of such a block changes none of its first 600 bytes.
+    packed = bytearray(bz2.compress(numbered_lines(5)))
+    packed[14] |= 0x80
+    assert read(bytes(packed)).figures == ("ok", 5, 0, 0)
+
+
+def test_other_bytes_after_bzip2_are_not_taken_for_a_cut():
+    result = read(bz2.compress(numbered_lines(5)) + b"<html>")
+    assert (len(result.lines), result.outcome.reason) == (5, "other bytes follow the bzip2 data")

@@ -2,6 +2,7 @@ import random
 
 import pytest
 
+from tests.read.test_xml import about_s
 from tests.support.reading import Trickle, read
 from tests.support.serialisations import numbered_lines
 
@@ -29,6 +30,12 @@ OWL, RDF = "http://www.w3.org/2002/07/owl#", "http://www.w3.org/1999/02/22-rdf-s
         ("Prefix(:=<urn:x:>)\nOntology(<urn:x>)", "functional syntax"),
         ('{"success": false, "error": {"message": "Not found"}}', "JSON"),
         ('{"error": {"details": [{"@type": "type.example/Info"}]}}', "JSON"),
+        (f'<o:Ontology xmlns:o="{OWL}" xmlns:rdf="{RDF}" ontologyIRI="urn:o"><o:Declaration/>', "OWL/XML"),
+        ('{"features": [{"properties": {"@id": "way/1", "addr:street": "High"}}]}', "JSON"),
+        ("PREFIX a: <urn:a>\nDELETE DATA {\na:x a:y a:z .\n}", "SPARQL query"),
+        ("Error SP030\n\nPREFIX a: <urn:a>\nselect * { ?s a ?c . a:x a:y a:z . }", "SPARQL query"),
+        ("?s\t?p\t?o\n<urn:s>\t<urn:p>\t<urn:o>\n", "SPARQL results"),
+        (f'<html><!-- <?xml version="1.0"?><rdf:RDF xmlns:rdf="{RDF}"/> -->', "HTML"),
         ("[1, 2, 3]", "text"),
         (b"%PDF-1.4\n", "PDF"),
         (random.Random(0).randbytes(5000), "binary"),
@@ -55,6 +62,22 @@ def test_empty(body):
 def test_a_damaged_beginning_does_not_hide_the_rest():
     assert read(b"Dumping graph...\n" + numbered_lines(5)).figures == ("partial", 5, 1, 0)
     assert read(numbered_lines(5)[30:]).figures == ("partial", 4, 1, 0)
+
+
+def test_rdf_xml_after_other_text():
+    xml = '<?xml version="1.0"?>' + about_s("<e:p>1</e:p>")
+    warned = read(f"<br />\n<b>Notice</b>: Undefined index\n{xml}".replace("</e:p>", "</e:p><bare/>"))
+    assert warned.figures == ("partial", 1, 1, 1)
+    assert [problem.line for problem in warned.outcome.problems] == [5, 1]
+    assert read(f"https://sws.example/1/\n{xml}\n" * 3).figures == ("ok", 3, 0, 3)
+    assert read(f"Notice\n{xml}", strict=True).figures == ("partial", 1, 1, 0)
+    long_licence = f"<!--{'licence ' * 40_000}-->{about_s('<e:p>1</e:p>')}"
+    assert read(long_licence, base="http://example.org/a.rdf").figures == ("ok", 1, 0, 0)
+
+
+def test_turtle_that_quotes_another_syntax():
+    query = "'''\nPREFIX a: <urn:a>\nSELECT * {}\n<?xml version='1.0'?><rdf:RDF />'''"
+    assert read(f"# Shapes\nPREFIX select: <urn:a>\nselect:s a {query} .").figures == ("ok", 1, 0, 0)
 
 
 def test_hdt_is_skipped_with_advice():

@@ -121,3 +121,11 @@ def test_a_bad_object_of_rdf_json_costs_only_itself():
     result = read(json.dumps({"urn:x:s": {"urn:x:p": objects}, "urn:x:t": []}))
     assert result.graph == graph_of(":s :p :o .")
     assert result.outcome.errors == 3
+
+
+@pytest.mark.parametrize("flawed", ['{"@id": "urn:b", "urn:p": }', '{"@id": "urn:b", "urn:p": "cut'])
+def test_a_bad_line_of_line_delimited_json_ld_costs_only_itself(flawed):
+    good = '{"@context": {"p": "urn:p"}, "@graph": [{"@id": "urn:a", "p": 1}]}\n'
+    result = read(f"{good}{flawed}\n{good}{good.replace('[', '[' + chr(10))}")
+    assert result.figures == ("partial", 3, 1, 0)
+    assert result.outcome.problems[0].line == 2

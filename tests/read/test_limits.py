@@ -1,4 +1,5 @@
 import gzip
+import json
 
 import pytest
 
@@ -93,3 +94,13 @@ def test_entity_ratio(entities, text):
 def test_document_bytes():
     assert_refused(WITH_LITERAL["json-ld"] % ("x" * 3000), "document_bytes", document_bytes=2000)
     assert_refused(f'<html><p about="a">{"x" * 3000}', "document_bytes", document_bytes=2000)
+
+
+@pytest.mark.parametrize("last", ["urn:", "t0:x"], ids=["chain", "circle"])
+def test_a_chain_of_json_ld_terms_that_would_overflow_the_stack(last):
+    def document(length, last):
+        context = {f"t{n}": f"t{n + 1}:x" for n in range(length)} | {f"t{length}": last}
+        return json.dumps({"@context": context | {f"u{n}": "t9:x" for n in range(500)}, "t0": 1})
+
+    assert read(document(300, "urn:")).figures == ("ok", 1, 0, 0)
+    assert_refused(document(30_000, last), "syntax_depth", syntax_depth=20)

@@ -120,3 +120,8 @@ def test_turtle_named_as_n_triples_is_read_but_not_in_silence():
 def test_a_stream_that_breaks_invents_no_shorter_term():
     result = read(Trickle(f"{S} {P} {O} .\n{S} {P} _:b.".encode(), failure=IdolError("reset")))
     assert (result.outcome.status, result.triples) == ("partial", {f"{S} {P} {O}"})
+
+
+def test_a_surrogate_pair_in_cesu_8_is_joined():
+    result = read(b'<urn:s> <urn:p> "\xed\xa0\xbd\xed\xb8\x80" .\n')
+    assert (result.triples, result.outcome.repairs) == ({'<urn:s> <urn:p> "😀"'}, 1)

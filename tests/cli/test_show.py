@@ -1,0 +1,96 @@
+"""Dirty files from end to end: what `idol show` tells of them, and what `--strict` makes of them."""
+
+import gzip
+import re
+
+import pytest
+
+from idol.cli.main import main
+from tests.support.command import AS_OF, idol
+from tests.support.outputs import Outputs
+from tests.support.serialisations import CONTAINERS, SYNTAXES, TRIPLES, zipped
+
+SPACED = b"@prefix : <http://example.org/> .\n:s :p :o, :a ;\n  :p <http://example.org/a b> .\n"
+
+
+@pytest.fixture(scope="module")
+def data(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("show") / "data"
+    (folder / "same").mkdir(parents=True)
+    members = {"README": b"Hello", "in/a.ttl.gz": gzip.compress(SPACED + b":s :p \x1b[2J .\n")}
+    (folder / "dirty.zip").write_bytes(zipped(members))
+    (folder / "l'été 1.ttl").write_bytes(SPACED)
+    (folder / "page.ttl").write_text("<html>Gone</html>")
+    packs = list(CONTAINERS.values())
+    for number, (syntax, write) in enumerate(SYNTAXES.items()):
+        encoding = ["utf-8", "utf-8-sig", "utf-16"][number % 3]
+        body = write(TRIPLES) if syntax == "jelly" else write(TRIPLES).decode().encode(encoding)
+        (folder / "same" / f"{number}.nt").write_bytes(packs[number % len(packs)](body))
+    return folder
+
+
+@pytest.fixture(scope="module")
+def out(data):
+    idol("run", data, "--out", data.with_name("out"), "--as-of", AS_OF, "--workers", 1)
+    return data.with_name("out")
+
+
+@pytest.fixture
+def show(out, capsys):
+    def show(*arguments, status=0):
+        assert main(["show", *map(str, arguments), "--out", str(out)]) == status
+        printed = capsys.readouterr()
+        return printed.err if status else re.sub(" +", " ", printed.out)
+
+    return show
+
+
+def test_problems_come_with_member_line_and_snippet(show, data):
+    text = show(data / "dirty.zip")
+    assert "status partial\n" in text
+    assert "format turtle in gzip in zip\n" in text
+    assert "1 error and 1 repair\n" in text
+    assert re.search(r"in/a.ttl.gz, line 4: expected .*\n :s :p \\x1b\[2J \.\n", text)
+    assert "in/a.ttl.gz, line 3: repaired: forbidden characters in an IRI were encoded\n" in text
+    assert "README: passed over: text in no RDF syntax\n" in text
+    assert "\x1b" not in text
+
+
+def test_figures_partners_and_links(show, data):
+    text = show(data / "l'été 1.ttl", "--top", 1)
+    assert text == show((data / "l'été 1.ttl").as_uri().replace("%27", "'"), "--top", 1)
+    assert "\n triples 3\n" in text
+    assert "Predicates\n 3 http://example.org/p\n" in text
+    assert f"3 100.0% identical {(data / 'dirty.zip').as_uri()}\n" in text
+    assert re.search(rf"Links\n 1 out.*\n 1 to file:.*\n and {len(SYNTAXES) - 1} more\n", text)
+
+
+def test_one_without_triples_has_its_reason_and_no_figures(show, data):
+    text = show(data / "page.ttl")
+    assert "status not_rdf\n reason an HTML page\n" in text
+    assert "Figures" not in text
+
+
+def test_an_unknown_url_gets_the_nearest(show, data):
+    assert f"the nearest are {(data / 'dirty.zip').as_uri()}" in show("dirty.tar", status=1)
+
+
+def test_one_graph_overlaps_in_full_however_it_is_written(out):
+    pairs = [row for row in Outputs(out).rows("overlaps.csv") if "/same/" in row["url_a"]]
+    assert len(pairs) == len(SYNTAXES) * (len(SYNTAXES) - 1) // 2
+    assert {(float(row["share_of_a"]), float(row["share_of_b"])) for row in pairs} == {(1, 1)}
+
+
+def test_strict_repairs_nothing_and_fails_on_any_loss(data, tmp_path):
+    def run(*arguments, status=0):
+        finished = idol("run", *arguments, "--out", tmp_path, "--workers", 1, status=status)
+        rows = Outputs(tmp_path).rows("distributions.csv")
+        return finished.stderr, {(it["status"], it["triples"], it["errors"], it["repairs"]) for it in rows}
+
+    spaced = data / "l'été 1.ttl"
+    assert run(spaced)[1] == {("ok", "3", "0", "1")}
+    # The store holds the repaired reading of the unchanged file, which must not be taken over.
+    message, figures = run(spaced, "--strict", status=1)
+    assert figures == {("partial", "2", "1", "0")}
+    assert "--strict: data was lost in 1 of" in message
+    assert run(data / "same", "--strict")[1] == {("ok", str(len(TRIPLES)), "0", "0")}
