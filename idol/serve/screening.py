@@ -26,6 +26,8 @@ _UPDATE = re.compile(
     r"(?:\s|#[^\r\n]*+|BASE\s*<[^>]*>|PREFIX[^<]*<[^>]*>)*+(?:INSERT|DELETE|WITH|LOAD|CLEAR|DROP|CREATE|ADD|MOVE|COPY)",
     re.IGNORECASE,
 )
+# The parser lists what it expected. Only the sentences in that list help, such as "Prefix not found".
+_HINT = re.compile(r"(?:^expected (?:one of )?|, )([A-Z]\w*(?: [\w*']+){2,})")
 _SHOWN_CHARACTERS = 200
 
 
@@ -51,9 +53,8 @@ def malformed(query: Query, error: SyntaxError) -> Refusal:
     start = max(0, column - _SHOWN_CHARACTERS // 2)
     line = "".join(query.text.split("\n")[number - 1 : number])[start : start + _SHOWN_CHARACTERS]
     # The parser reports how far it looked ahead, which may be a word past the fault.
-    message = f"the query is malformed at or just before line {number}, column {column}"
-    expected = " ".join(place[3].split())[: 2 * _SHOWN_CHARACTERS]
-    return Refusal(HTTPStatus.BAD_REQUEST, f"{message}:\n{line}\n{expected}")
+    message = f"the query is malformed at or just before line {number}, column {column}:"
+    return Refusal(HTTPStatus.BAD_REQUEST, "\n".join([message, line, *_HINT.findall(place[3])]))
 
 
 def _masked(text: str) -> str:

@@ -135,7 +135,7 @@ def test_the_service_describes_itself(server):
         ("GET", "query=ASK{?s+?p+'%E9'}", "", "", 400, "not UTF-8"),
         ("GET", "query=", "", "", 400, "malformed"),
         ("POST", "", "application/sparql-query", "ASK {\n ?s ?p ) ?o .  # a long comment\n}", 400, "line 2"),
-        ("POST", "", "application/sparql-query", "ASK { ?service ) }", 400, "malformed"),
+        ("POST", "", "application/sparql-query", "ASK { ?service a b:c }", 400, "}\nPrefix not found\n"),
         ("POST", "", "application/sparql-query", "ASK { FILTER <urn:f>(1) }", 500, "urn:f"),
     ],
 )
