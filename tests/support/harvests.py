@@ -7,13 +7,15 @@ from datetime import UTC, datetime
 from idol.config.settings import Settings
 from idol.publish.publication import publication
 from idol.registries.sources import parse_source
+from idol.runs.attempt import Attempt
 from idol.steps import Context, Job, run_here
 from idol.store.connect import open_store
 from idol.transforms.stages import Analyse, Harvest, Publish
 from tests.support.outputs import Outputs
 
 HARVEST, ANALYSE, PUBLISH = (
-    tuple(step for steps in stage.parts.values() for step in steps) for stage in (Harvest, Analyse, Publish)
+    tuple(step for steps in stage(Attempt(job=None, analysed=True)).parts().values() for step in steps)
+    for stage in (Harvest, Analyse, Publish)
 )
 EVERY_STEP = (*HARVEST, *ANALYSE, *PUBLISH)
 RDF_TYPE = "http://www.w3.org/1999/02/22-rdf-syntax-ns#type"
