@@ -15,6 +15,10 @@ def ntriples(count, name="a"):
     return "".join(lines).encode()
 
 
+def nested_term(depth):
+    return b"<<( <a:s> <a:p> " * depth + b"<a:o>" + b" )>>" * depth
+
+
 def catalogue(store, *entries):
     """Replace the catalogue. An entry is a Distribution, or a URL that the user named."""
     distributions = [e if isinstance(e, Distribution) else Distribution(url=e, trusted=True) for e in entries]

@@ -2,11 +2,12 @@
 
 import json
 import re
+from itertools import accumulate
 from xml.etree import ElementTree
 
 from pyoxigraph import RdfFormat, parse, serialize
 
-from idol.fetch.errors import printable
+from idol.fetch.errors import FetchError, printable
 from idol.fetch.sparql.protocol import CutReply, NoEndpoint, Reply
 
 ACCEPT_VALUES = "application/sparql-results+json, application/sparql-results+xml;q=0.8"
@@ -15,6 +16,8 @@ ACCEPT_TRIPLES = "application/n-triples, text/plain;q=0.9, text/turtle;q=0.8, ap
 
 _LINE_TYPES = ("application/n-triples", "text/plain", "text/ntriples", "")
 _TERM_STARTS = (b"<", b"_:")
+# A term that is nested deep enough overflows pyoxigraph's stack.
+_DEEPEST_TERM = 1000
 _TOKEN = re.compile(rb'<[^<>]*>|"(?:[^"\\]|\\.)*"|(_:)[^\s<]*')
 _XML = re.compile(rb"\s*<(?:\?xml|rdf:RDF|sparql)")
 
@@ -59,11 +62,18 @@ def lines_of(reply: Reply, base: str) -> list[bytes]:
         raise NoEndpoint(f"the endpoint answers CONSTRUCT with {_kind(reply)}")
     if syntax in (None, RdfFormat.N_TRIPLES, RdfFormat.N3):
         syntax = RdfFormat.TURTLE
+    if _nesting(reply.data) > _DEEPEST_TERM:
+        raise FetchError(f"the endpoint's reply nests triple terms over {_DEEPEST_TERM} deep")
     try:
         triples = (quad.triple for quad in parse(reply.data, syntax, base_iri=base, lenient=True))
         return (serialize(triples, format=RdfFormat.N_TRIPLES) or b"").split(b"\n")[:-1]
     except (SyntaxError, ValueError) as error:
         raise CutReply(f"the endpoint's reply is cut or malformed: {printable(str(error))}") from error
+
+
+def _nesting(data: bytes) -> int:
+    steps = (1 if mark == b"<<" else -1 for mark in re.findall(rb"<<|>>", data))
+    return max(accumulate(steps, lambda depth, step: max(0, depth + step), initial=0))
 
 
 def blank_labels(line: bytes) -> list[bytes]:

@@ -20,6 +20,9 @@ ACCEPT_RDF = (
     "application/json;q=0.5"
 )
 
+# A harvest reads no triple term, and one that is nested deep enough overflows pyoxigraph's stack.
+_DEEPEST_TERM = 100
+
 # The Databus names a context at addresses that have moved. These are the terms of it that a harvest reads.
 _DATABUS_CONTEXT_URL = re.compile(r"https?://.*(databus|dbpedia).*/context\.jsonld")
 _DATABUS_CONTEXT = {
@@ -92,7 +95,10 @@ class _Sink:
     def feed(self, data: bytes | memoryview, document: int = 0) -> None:
         if document != self._document:
             self._document, self._lines = document, 0
-        lines = bytes(data).splitlines()
+        block = bytes(data)
+        lines = block.splitlines()
+        if b"<<(" in block:
+            lines = [b"" if line.count(b"<<(") > _DEEPEST_TERM else line for line in lines]
         try:
             quads = _parse(b"\n".join(lines))
         except SyntaxError:

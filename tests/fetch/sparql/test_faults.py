@@ -12,7 +12,7 @@ from idol.fetch.client import Client
 from idol.fetch.errors import FetchError, Refused
 from idol.fetch.sparql import Endpoint, Graph
 from idol.fetch.sparql.size import PageSize
-from tests.support.ingesting import ntriples
+from tests.support.ingesting import nested_term, ntriples
 from tests.support.web import WebServer
 
 SETTINGS = NetworkSettings(backoff=0, retries=1, robots="ignore")
@@ -132,6 +132,14 @@ def test_other_syntaxes_are_read(endpoint, syntax):
     endpoint.syntax, endpoint.results = syntax, QueryResultsFormat.XML
     assert list(endpoint.graphs()) == ["urn:g"]
     assert_whole(endpoint, 1200)
+
+
+def test_a_reply_that_nests_without_end_is_refused(endpoint):
+    endpoint.load(ntriples(5))
+    reply = 200, b"<a:s> <a:p> " + nested_term(100_000) + b" .", {"Content-Type": "text/turtle"}
+    endpoint.fault = lambda query: "CONSTRUCT" in query and reply
+    with pytest.raises(FetchError, match="nests triple terms"):
+        endpoint.read("urn:g")
 
 
 def test_pages_grow_from_a_thousand(endpoint):

@@ -12,6 +12,7 @@ from idol.model.catalogue import Access
 from idol.registries.sources import make_source
 from tests.support.catalogues import PREFIXES, lov_dump
 from tests.support.harvest import harvest, package, save_packages
+from tests.support.ingesting import nested_term
 
 
 def dataset(name):
@@ -89,6 +90,12 @@ def test_datasets_without_iris_get_the_same_ids_each_time(store, web):
     catalogue = harvest(store, f"dcat:{url}")
     assert catalogue.names() == ["a.nt", "b.nt"]
     assert harvest(store, f"dcat:{url}") == catalogue
+
+
+def test_a_term_that_nests_without_end_costs_only_its_line(store, web):
+    dump = b"<urn:a> <http://rdfs.org/ns/void#dataDump> <http://example.org/a.nt> .\n"
+    lines = dump * 100 + b"<a:s> <a:p> " + nested_term(100_000) + b" .\n"
+    assert harvest(store, "linghub:" + web.put("/dump.nt", lines)).names() == ["a.nt"]
 
 
 def test_a_broken_line_costs_only_itself(store, web):
