@@ -1,7 +1,7 @@
 """The nodes directly inside rdf:RDF. XML literals, reification and mistakes are for rdfxml_grammar."""
 
 cimport cython
-from libc.string cimport strchr, strcspn, strstr
+from libc.string cimport strchr, strcspn, strlen, strstr
 
 from idol.read._quick cimport Base, QuickParser, enclosed, has_scheme, is_digit, is_letter, is_wide, starts_with
 
@@ -262,7 +262,7 @@ cdef class QuickRdfXml(QuickParser):
 
     cdef int skip_past(self, const char* start, bytes closer) except -1:
         cdef const char* found = strstr(start, closer)
-        self.p = found + len(closer) if found else self.end
+        self.p = found + len(closer) if found else start + strlen(start)
         if not found:
             raise Unusual
         return True

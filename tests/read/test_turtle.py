@@ -118,3 +118,14 @@ def test_a_stream_that_breaks_invents_no_shorter_term(cut):
     result = read(Trickle(f"{PREFIX}:a :b :c .\n{cut}".encode(), failure=IdolError("reset")))
     assert result.graph == graph_of(":a :b :c .")
     assert (result.outcome.status, result.outcome.reason) == ("partial", "reset")
+
+
+def test_a_flawed_term_is_placed_by_either_parser(either_parser):
+    result = read(f'{PREFIX}:s :p """two\nlines""", [\n :q <urn:a b> ] ;\n :p\n "x"@en_US .\n')
+    assert [problem.line for problem in result.outcome.problems] == [4, 6]
+
+
+def test_a_statement_longer_than_a_stretch_is_still_read_quickly(monkeypatch):
+    monkeypatch.delattr(Document, "add")
+    objects = ", ".join(f":o{n}" for n in range(40_000))
+    assert read(f"{PREFIX}:s :p {objects} .\n").figures == ("ok", 40_000, 0, 0)

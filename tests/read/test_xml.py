@@ -142,3 +142,9 @@ def test_a_bad_triple_of_trix_costs_only_itself():
     result = read(f"<TriX><graph><uri>urn:g</uri>{short}{good}{odd}</graph></TriX>")
     assert result.graph == graph_of(":s :p [] .")
     assert result.outcome.errors == 2
+
+
+def test_a_flawed_term_is_placed_by_either_parser(either_parser):
+    nested = '<e:p>\n<e:C rdf:about="urn:x:o">\n<e:q rdf:resource="urn:x:a b"/></e:C></e:p>'
+    result = read(about_s(f'<e:a>two\nlines</e:a>\n{nested}\n<e:z xml:lang="e n">1</e:z>'))
+    assert [problem.line for problem in result.outcome.problems] == [7, 8]

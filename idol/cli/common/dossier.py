@@ -69,11 +69,8 @@ class Dossier:
     def _problems(self) -> Iterator[str]:
         reading = self._reading
         if reading.errors or reading.repairs:
-            cut = (
-                "; the first of each follow"
-                if reading.errors + reading.repairs > len(reading.problems)
-                else ""
-            )
+            is_cut = reading.errors + reading.repairs > len(reading.problems)
+            cut = "; the first of each follow" if is_cut else ""
             yield f"  {plural(reading.errors, 'error')} and {plural(reading.repairs, 'repair')}{cut}"
         for problem in reading.problems:
             place = ", ".join(filter(None, (problem.member, f"line {problem.line}" if problem.line else "")))
@@ -142,7 +139,7 @@ class Dossier:
     def _overlap(self) -> Iterator[str]:
         if not (overlap := self._store[OVERLAPS[Level.DISTRIBUTION]].get(self._key)):
             return
-        yield f"  {overlap.unique:,} of its {plural(overlap.distinct, 'ground triple')} are nowhere else"
+        yield f"  held nowhere else: {overlap.unique:,} of its {plural(overlap.distinct, 'ground triple')}"
         if overlap.cluster_size:
             yield f"  it is one of {overlap.cluster_size:,} identical distributions"
         rows = (
@@ -157,7 +154,7 @@ class Dossier:
 
         outgoing = self._store[LINKS[Level.DISTRIBUTION]].get(self._key)
         if outgoing and (outgoing.links or outgoing.dangling):
-            yield f"  {outgoing.links:,} out, and {outgoing.dangling:,} more that dangle"
+            yield f"  {outgoing.links:,} out, and {outgoing.dangling:,} dangling"
             yield from self._ranking(rows(outgoing.targets, "to"), len(outgoing.targets), cut=outgoing.cut)
         if incoming := self._store[INCOMING_LINKS[Level.DISTRIBUTION]].get(self._key):
             yield f"  {incoming.links:,} in"
