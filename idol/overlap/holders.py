@@ -1,6 +1,5 @@
 """Sets of distributions that hold the same thing."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -44,11 +43,9 @@ class Sets:
 
     def have(self, chosen: Indexes, members: Indexes) -> NDArray[np.bool_]:
         """Whether each chosen set has the member beside it."""
-        if not len(self.members):
-            return np.zeros(len(chosen), bool)
         known = np.repeat(np.arange(len(self)), self.sizes) << 32 | self.members
         asked = chosen.astype(np.int64) << 32 | members
-        return np.asarray(known.take(np.searchsorted(known, asked), mode="clip") == asked)
+        return places_among(scramble(known.view(np.uint64)), scramble(asked.view(np.uint64))) < len(known)
 
     def save(self, writer: SectionWriter, name: str, roster: Roster) -> None:
         """Of distributions, so that a run with another roster can load them."""
@@ -63,16 +60,17 @@ class Sets:
         return cls(sections.narrow(f"{name}.sizes"), holders[sections.narrow(f"{name}.members")])
 
 
-def sorted_by_hash(held: Sequence[tuple[int, Hashes]]) -> Rows:
-    """From (holder, hashes) to rows whose tag is the holder, and whose value is their place in `held`."""
-    rows = np.zeros(sum(len(hashes) for _, hashes in held), ROW)
-    rows["value"] = np.arange(len(rows), dtype=np.uint64)
-    start = 0
-    for holder, hashes in held:
-        rows["hash"][start : start + len(hashes)] = hashes
-        rows["tag"][start : start + len(hashes)] = holder
-        start += len(hashes)
+def sorted_by_hash(holders: NDArray[np.uint32], hashes: Hashes) -> Rows:
+    """Rows whose tag is the holder, and whose value is their place in the columns."""
+    rows = np.empty(len(hashes), ROW)
+    rows["hash"], rows["value"], rows["group"], rows["tag"] = hashes, np.arange(len(rows)), 0, holders
     return sort_rows(rows, _ONE_GROUP, Equals.KEEP_ONE)
+
+
+def places_among(known: Hashes, asked: Hashes) -> Indexes:
+    """Of each asked hash among the distinct known ones, or their number if it is not one of them."""
+    numbers, _ = number_distinct(np.concatenate([known, asked]))
+    return np.minimum(numbers[len(known) :], len(known))
 
 
 def holder_sets(rows: Rows) -> tuple[Indexes, Indexes, Sets]:
@@ -83,9 +81,9 @@ def holder_sets(rows: Rows) -> tuple[Indexes, Indexes, Sets]:
     return starts, numbers, Sets(sizes, rows["tag"][spread(starts[example], sizes)].astype(np.int64))
 
 
-def count_shared(held: Sequence[tuple[int, Hashes]]) -> tuple[Sets, Indexes]:
+def count_shared(holders: NDArray[np.uint32], hashes: Hashes) -> tuple[Sets, Indexes]:
     """Each set of two or more holders, and how many hashes exactly they hold."""
-    rows = sorted_by_hash(held)
+    rows = sorted_by_hash(holders, hashes)
     repeated = rows["hash"][1:] == rows["hash"][:-1]
     shared = np.zeros(len(rows), bool)
     shared[1:] = repeated

@@ -4,11 +4,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from idol.overlap.buckets import Bucket, split_by
-from idol.overlap.holders import Sets, holder_sets, sorted_by_hash
+from idol.overlap.buckets import Bucket
+from idol.overlap.holders import Sets, holder_sets, places_among, sorted_by_hash
 from idol.overlap.roster import Roster
+from idol.overlap.stretch import Held, Stretch
 from idol.scan._sort import number_distinct
-from idol.scan.blob import Part, open_scan
+from idol.scan.blob import Part
 from idol.scan.rows import Hashes, Indexes, links_in, scramble, sum_by
 from idol.store.backend import Blobs
 from idol.store.sections import read_sections, write_sections
@@ -50,56 +51,29 @@ class BucketLinks:
             )
 
 
-def join_links(blobs: Blobs, roster: Roster, bucket: Bucket) -> BucketLinks:
-    subjects, set_of_subject, targets = _described(blobs, roster, bucket)
-    holders, objects, bundles, labels = _objects(blobs, roster, bucket)
-    predicate, first = number_distinct(labels)
-    predicates = labels[first]
-
-    places = np.searchsorted(subjects, objects)
-    # The last place stands for all that nothing describes, whose set is empty.
-    places[np.append(subjects, np.uint64(0))[places] != objects] = len(subjects)
-    target = np.append(set_of_subject, len(targets))[places]
-    targets = Sets(np.append(targets.sizes, 0), targets.members)
-
+def join_links(stretch: Stretch, bucket: Bucket) -> BucketLinks:
+    described, links = (
+        stretch.held(bucket, part, bucket.holdings(stretch.blobs, part))
+        for part in (Part.SUBJECTS, Part.LINKS)
+    )
     # Equal bundles are the same triples, which the distributions of one dataset must not count twice.
-    identities = objects ^ scramble(labels + bundles)
-    pieces = np.split(identities, np.cumsum([rows for _, rows in holders]))
-    rows = sorted_by_hash([(holder, piece) for (holder, _), piece in zip(holders, pieces, strict=False)])
+    rows = sorted_by_hash(links.holders, links.hashes ^ scramble(links.predicates + links.bundles))
     starts, origin, origins = holder_sets(rows)
     kept = rows["value"][starts].astype(np.int64)
-    target, predicate, count = target[kept], predicate[kept], links_in(bundles[kept])
+    target, targets = _describers(described, links.hashes[kept])
+    labels = links.predicates[kept]
 
-    combined = scramble((origin << 32 | target).view(np.uint64)) + predicate.astype(np.uint64)
-    numbers, first = number_distinct(scramble(combined))
+    numbers, first = number_distinct(scramble((origin << 32 | target).view(np.uint64)) + labels)
+    predicate, example = number_distinct(labels[first])
+    counts = sum_by(numbers, links_in(links.bundles[kept]))
     return BucketLinks(
-        origins, targets, predicates, origin[first], target[first], predicate[first], sum_by(numbers, count)
+        origins, targets, labels[first[example]], origin[first], target[first], predicate, counts
     )
 
 
-def _described(blobs: Blobs, roster: Roster, bucket: Bucket) -> tuple[Hashes, Indexes, Sets]:
-    """The distinct subjects in order, the number of each one's set of holders, and those sets."""
-    held = []
-    for holder, own in split_by("holder", bucket.holdings(blobs, Part.SUBJECTS)):
-        with open_scan(blobs, roster.blobs[holder]) as scan:
-            for span in bucket.spans(scan, Part.SUBJECTS, own):
-                held.append((holder, scan.hashes(Part.SUBJECTS, span.start, span.stop)[span.wanted]))
-    rows = sorted_by_hash(held)
+def _describers(subjects: Held, objects: Hashes) -> tuple[Indexes, Sets]:
+    """For each object the number of the set that describes it, and those sets. The last one is empty."""
+    rows = sorted_by_hash(subjects.holders, subjects.hashes)
     starts, numbers, sets = holder_sets(rows)
-    return rows["hash"][starts], numbers, sets
-
-
-def _objects(
-    blobs: Blobs, roster: Roster, bucket: Bucket
-) -> tuple[list[tuple[int, int]], Hashes, Hashes, Hashes]:
-    """(holder, rows) in the order of the columns that follow: object, bundle and predicate's hash."""
-    holders, objects, bundles, labels = [], [], [], []
-    for holder, own in split_by("holder", bucket.holdings(blobs, Part.LINKS)):
-        with open_scan(blobs, roster.blobs[holder]) as scan:
-            for span in bucket.spans(scan, Part.LINKS, own):
-                objects.append(scan.hashes(Part.LINKS, span.start, span.stop)[span.wanted])
-                bundles.append(scan.bundles(span.start, span.stop)[span.wanted])
-                numbers = scan.predicate_numbers(Part.LINKS, span.start, span.stop)[span.wanted]
-                labels.append(scan.predicate_hashes.take(numbers))
-                holders.append((holder, len(numbers)))
-    return holders, np.concatenate(objects), np.concatenate(bundles), np.concatenate(labels)
+    places = places_among(rows["hash"][starts], objects)
+    return np.append(numbers, len(sets))[places], Sets(np.append(sets.sizes, 0), sets.members)

@@ -9,18 +9,18 @@ from idol.overlap.link_join import BucketLinks, join_links
 from idol.overlap.pairs import add_up, counts_of, make_rows, write_pairs
 from idol.overlap.per_group import write_per_group
 from idol.overlap.results import LINK_LEVELS
-from idol.overlap.roster import load_roster
+from idol.overlap.stretch import Stretch
 from idol.scan.rows import spread
 from idol.steps import Context
 from idol.store.sections import SectionWriter, write_sections
 
 
-def tally_links(bucket: Bucket, context: Context) -> None:
-    blobs, roster = context.store.blobs, load_roster(context.store)
+def tally_links(context: Context, stretch: Stretch, bucket: Bucket) -> None:
+    blobs, roster = stretch.blobs, stretch.roster
     if blobs.exists(bucket.sets_blob):
         links = BucketLinks.load(blobs, roster, bucket.sets_blob)
     else:
-        links = join_links(blobs, roster, bucket)
+        links = join_links(stretch, bucket)
         links.save(blobs, roster, bucket.sets_blob)
         context.count("link_buckets_joined", 1)
     with write_sections(blobs, bucket.tally_blob) as writer:

@@ -18,6 +18,7 @@ from idol.overlap.link_tally import tally_links
 from idol.overlap.partners import store_overlaps, store_totals
 from idol.overlap.results import INCOMING_LINKS, LAST_PARTNERS, LINK_LEVELS, LINKS, OVERLAPS
 from idol.overlap.roster import Roster, load_roster, make_roster, save_roster
+from idol.overlap.stretch import Stretch, stretches
 from idol.overlap.tally import BASELINE, tally_baseline, tally_bucket
 from idol.scan.blob import Part
 from idol.steps import Context, Step
@@ -65,9 +66,17 @@ def _cut_shard(shard: int, context: Context) -> None:
 
 def _plan_tallies(context: Context, roster: Roster) -> Iterator[Task]:
     for table, tally in ((LINK_BUCKETS, tally_links), (OVERLAP_BUCKETS, tally_bucket)):
-        for bucket in sorted(context.store[table].values(), key=lambda bucket: -bucket.rows):
-            yield partial(tally, bucket)
+        for buckets in stretches(context.store[table].values(), context.job.workers):
+            yield partial(_tally_each, tally, buckets)
     yield tally_baseline
+
+
+def _tally_each(
+    tally: Callable[[Context, Stretch, Bucket], None], buckets: list[Bucket], context: Context
+) -> None:
+    stretch = Stretch(context.store.blobs, load_roster(context.store), buckets)
+    for bucket in buckets:
+        tally(context, stretch, bucket)
 
 
 def _plan_sums(context: Context, roster: Roster) -> Iterator[Task]:

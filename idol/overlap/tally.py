@@ -17,6 +17,7 @@ from idol.overlap.index import WORK_FOLDER
 from idol.overlap.pairs import make_rows, write_pairs
 from idol.overlap.per_group import write_per_group
 from idol.overlap.roster import Roster, load_roster
+from idol.overlap.stretch import Stretch
 from idol.scan.rows import Indexes
 from idol.steps import Context
 from idol.store.backend import Blobs
@@ -33,10 +34,10 @@ def tally_baseline(context: Context) -> None:
     _write_tally(context, roster, BASELINE, Sets(np.ones_like(everyone), everyone), counts)
 
 
-def tally_bucket(bucket: Bucket, context: Context) -> None:
-    blobs, roster = context.store.blobs, load_roster(context.store)
+def tally_bucket(context: Context, stretch: Stretch, bucket: Bucket) -> None:
+    blobs, roster = stretch.blobs, stretch.roster
     if not blobs.exists(bucket.sets_blob):
-        sets, counts = Comparison(blobs, roster, bucket).shared_triples(context.settings.overlap.plan)
+        sets, counts = Comparison(stretch, bucket).shared_triples(context.settings.overlap.plan)
         with write_sections(blobs, bucket.sets_blob) as writer:
             sets.save(writer, "sets", roster)
             writer.write_narrow("counts", counts)
