@@ -4,12 +4,14 @@ import sys
 import tempfile
 from pathlib import Path
 
-from bench import growth, service, speed
+from bench import growth, harvest, plans, service, speed
 from bench.data import Data
 from bench.measure import CORES, Bench
 
 WORKLOADS = {
-    workload.__name__: workload for module in (speed, growth, service) for workload in module.WORKLOADS
+    workload.__name__: workload
+    for module in (speed, growth, plans, service, harvest)
+    for workload in module.WORKLOADS
 }
 
 

@@ -35,6 +35,10 @@ class Data:
         files = self.scaled(files)
         return self._files(f"even-{files}-{size}", _with_duplicates(np.full(files, size)), files * size)
 
+    def lopsided(self, large: int, files: int, size: int) -> Path:
+        sizes = np.array([self.scaled(each) for each in (large, *[size] * files)])
+        return self._files(f"lopsided-{sizes[0]}-{files}-{sizes[1]}", _with_duplicates(sizes), sizes.sum())
+
     def samples(self, triples: int) -> Path:
         triples = self.scaled(triples)
         rng = np.random.default_rng(1)

@@ -8,11 +8,11 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import astuple, dataclass
 from pathlib import Path
 
-from bench.data import Data
+from bench.data import Data, files_in
 
 CORES = 2
 
@@ -49,6 +49,7 @@ def at_most(limit: float, workload: str, idol: Cost, peer: Cost, peer_name: str,
 
 
 def cost_of(command: Sequence[object], stdin: str = "") -> Cost:
+    _warm(word for word in command if isinstance(word, Path))
     with tempfile.TemporaryFile() as errors, tempfile.TemporaryFile("w+") as given:
         given.write(stdin)
         given.seek(0)
@@ -65,9 +66,20 @@ def cost_of(command: Sequence[object], stdin: str = "") -> Cost:
     return Cost(seconds, usage.ru_utime + usage.ru_stime, usage.ru_maxrss * 1024)
 
 
+def _warm(paths: Iterable[Path]) -> None:
+    """Bring the inputs into the page cache, so that no contender pays for the disk on another's behalf."""
+    for path in paths:
+        for file in files_in(path) if path.is_dir() else [path] * path.is_file():
+            with file.open("rb", buffering=0) as stream:
+                while stream.read(2**22):
+                    pass
+    os.sync()
+
+
 def cost_for_each(files: Sequence[Path], script: str) -> Cost:
     """Run a shell script on each file ("$0"), one on each core at a time, the largest first."""
     largest_first = sorted(files, key=lambda file: -file.stat().st_size)
+    _warm(files)
     command = ["xargs", "-0", "-n1", f"-P{CORES}", "bash", "-o", "pipefail", "-c", script]
     return cost_of(command, "\0".join(map(str, largest_first)))
 

@@ -12,8 +12,10 @@ from idol.scan.blob import Part, open_scan
 from idol.scan.rows import Hashes, Indexes, lengths_of_runs, starts_of_runs
 
 # What cross-lookup costs, in units of one merged fingerprint; docs/performance.md has the measurement.
-_COST_OF_A_PAIR = 4000
-_COST_OF_A_PROBE = 0.75
+_COST_OF_A_PAIR = 1500
+_COST_OF_A_PROBE = 0.7
+# For each key of the larger side, whose filter and fingerprints are read for every pair.
+_COST_OF_A_READ = 0.06
 
 
 class Comparison:
@@ -63,5 +65,6 @@ def cross_lookup_is_cheaper(holdings: Holdings, pieces: int) -> np.ndarray:
     holders = lengths_of_runs(starts, len(holdings))
     keys = holdings["count"][np.lexsort((-holdings["count"], holdings["fqdn"]))] / pieces
     larger = np.arange(len(holdings)) - np.repeat(starts, holders)
-    cost = np.add.reduceat(larger * (_COST_OF_A_PAIR + _COST_OF_A_PROBE * keys), starts)
-    return np.repeat(cost < np.add.reduceat(keys, starts), holders)
+    smaller = np.repeat(holders, holders) - 1 - larger
+    costs = larger * (_COST_OF_A_PAIR + _COST_OF_A_PROBE * keys) + smaller * _COST_OF_A_READ * keys
+    return np.repeat(np.add.reduceat(costs, starts) < np.add.reduceat(keys, starts), holders)

@@ -7,9 +7,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from idol.model.overlap import Level
+from idol.overlap.buckets import Bucket
 from idol.overlap.compare import cross_lookup_is_cheaper
 from idol.overlap.index import HOLDING
 from idol.overlap.results import OVERLAPS, kept_pairs, overlap_totals
+from idol.overlap.stretch import stretches
 from idol.scan import filters
 from tests.overlap.harvest import analyse, dataset, fill, triples
 
@@ -152,3 +154,11 @@ def test_only_fqdns_whose_fingerprints_changed_are_compared_again(store, make_co
     assert pairs_found(store) == {("b", "c"): 199}
     assert len(list(store.blobs.names("overlap/sets"))) == 2
     assert not list(store.blobs.names("overlap/work"))
+
+
+@pytest.mark.parametrize(("workers", "lengths"), [(1, [4, 4, 1]), (3, [2, 2, 2, 2, 1]), (99, [1] * 9)])
+def test_neighbouring_buckets_go_together_while_every_worker_gets_some(workers, lengths):
+    buckets = [*(Bucket("large", piece, 8, 100) for piece in range(8)), Bucket("small", 0, 1, 50)]
+    found = list(stretches(reversed(buckets), workers))
+    assert [len(stretch) for stretch in found] == lengths
+    assert [bucket for stretch in found for bucket in stretch] == buckets

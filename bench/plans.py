@@ -1,0 +1,57 @@
+"""Cross-lookup against merge, which sets the costs in idol.overlap.compare."""
+
+import time
+from collections.abc import Iterator
+from datetime import UTC, datetime
+from functools import partial
+from pathlib import Path
+
+from bench.measure import Bench, Cost, Result
+from idol.overlap.buckets import OVERLAP_BUCKETS
+from idol.overlap.compare import Comparison
+from idol.overlap.roster import load_roster
+from idol.overlap.steps import FINISHED, STEPS
+from idol.overlap.stretch import Stretch, stretches
+from idol.steps import Context, Job, run_here
+from idol.store.connect import open_store
+from idol.store.store import Store
+
+_LEEWAY = 1.25
+
+
+def plans(bench: Bench) -> Iterator[Result]:
+    for files, size in ((2, 1_000_000), (4, 500_000), (8, 250_000), (200, 10_000)):
+        yield _all_plans(bench, f"{files} holders of {size:,} triples", bench.data.even(files, size))
+    yield _all_plans(
+        bench, "1 holder of 2,000,000 and 5 of 20,000", bench.data.lopsided(2_000_000, 5, 20_000)
+    )
+
+
+def _all_plans(bench: Bench, workload: str, folder: Path) -> Result:
+    bench.idol(folder)
+    costs = bench.medians(*(partial(_compare, bench.out, plan) for plan in ("auto", "bloom", "merge")))
+    auto, bloom, merge = (cost.seconds * 1000 for cost in costs)
+    ratio = auto / min(bloom, merge)
+    peers = f"cross-lookup: {bloom:,.0f} ms, merge: {merge:,.0f} ms"
+    return Result(workload, f"auto: {auto:,.0f} ms", peers, ratio, f"≤ {_LEEWAY}", ratio <= _LEEWAY)
+
+
+def _compare(out: Path, plan: str) -> Cost:
+    """The comparison alone, since all else in a run is the same for every plan."""
+    with open_store(str(out / "store")) as store:
+        _cut_buckets(store)
+        start = time.perf_counter()
+        for buckets in stretches(store[OVERLAP_BUCKETS].values(), workers=1):
+            stretch = Stretch(store.blobs, load_roster(store), buckets)
+            for bucket in buckets:
+                Comparison(stretch, bucket).shared_triples(plan)
+        return Cost(time.perf_counter() - start, 0, 0)
+
+
+def _cut_buckets(store: Store) -> None:
+    """A finished run keeps only their results."""
+    store[FINISHED].clear()
+    run_here(Context(Job(id="", sources=(), out="", store="", as_of=datetime.now(UTC)), store), STEPS[:2])
+
+
+WORKLOADS = [plans]
