@@ -12,12 +12,11 @@ _PER_CHECK = 2**15
 _CHANCE_OF_CHANGE = 0.05
 
 _LINE_SYNTAXES = frozenset({"nt", "nq", "ntriples", "nquads"})
-_PARSER_FACTOR = 8
+_PARSER_FACTOR = 4
 # Bytes that one packed byte gives, and the cost of giving each.
 _PACKINGS = {
     **dict.fromkeys(("gz", "tgz", "zip", "zst"), (10, 1)),
-    **dict.fromkeys(("xz", "7z"), (15, 3)),
-    "bz2": (15, 12),
+    **dict.fromkeys(("bz2", "xz", "7z"), (15, 3)),
 }
 
 
