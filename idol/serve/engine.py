@@ -103,6 +103,7 @@ class _Worker:
     def __init__(self, index: Path, limits: Limits) -> None:
         self.index = index
         self._limits = limits
+        self._is_ready = False
         self._is_midway = False
         self._connection, theirs = Pipe()
         with theirs:
@@ -131,6 +132,8 @@ class _Worker:
         """Writes the result to `file`, and returns its media type."""
         self._is_midway = True
         try:
+            # The start of the process does not count against the query's time.
+            self._is_ready = self._is_ready or bool(self._connection.recv())
             self._connection.send(query)
             ending = self._receive(file, is_abandoned)
         except (EOFError, ConnectionError):

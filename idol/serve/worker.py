@@ -27,6 +27,7 @@ def main(descriptor: str) -> None:
         index, limits = server.recv()
         store = Store.read_only(str(index))
         _limit_memory(limits)
+        server.send("ready")
         while True:
             query = server.recv()
             # The server ends a late query. Should the server be killed, the kernel does.

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 import requests
 
-from tests.support.command import finish, idol, start_idol, start_python
+from tests.support.command import ROOT, finish, idol, start_idol, start_python
 from tests.support.processes import descendants, is_alive, wait_for
 from tests.support.serving import await_server, serving, write_dump
 
@@ -41,6 +41,14 @@ def test_a_runaway_query_is_stopped_and_the_server_goes_on(out):
         )
         assert not is_alive(worker)
         assert server.count() == 2000
+
+
+def test_the_start_of_a_process_is_not_the_querys_time(out, tmp_path):
+    (tmp_path / "sitecustomize.py").write_text(
+        "import sys, time\nif any('serve.worker' in word for word in sys.orig_argv): time.sleep(1.5)"
+    )
+    with serving(out, "--timeout", 1, env={"PYTHONPATH": f"{ROOT}:{tmp_path}"}) as server:
+        assert server.ask("ASK {}").ok
 
 
 def test_other_limits_stop_a_query_and_the_server_goes_on(out):
