@@ -56,6 +56,13 @@ def test_publishing_replaces_one_graph_of_a_real_server(name, demo_outputs, tmp_
     assert not [path for path in out.rglob("*") if path.is_file() and b"STORE_LOGIN" in path.read_bytes()]
 
 
+def test_a_broken_run_sends_nothing(web, demo_outputs, tmp_path):
+    out = shutil.copytree(demo_outputs, tmp_path / "out")
+    flags = ["--to", web.url("/store"), "--max-failed-share", 0, "--workers", 1]
+    assert "failed" in idol("publish", "--out", out, *flags, status=1).stderr
+    assert web.log == []
+
+
 def test_the_refusals_of_real_servers_are_explained(tmp_path, monkeypatch):
     oxigraph, virtuoso = running("oxigraph"), running("virtuoso")
     write_dump(tmp_path, 3)
