@@ -86,7 +86,8 @@ def _state(store: Store, run: Run, active: set[str]) -> str:
     where = f" in the step {progress.steps[-1].step!r}" if progress.steps else ""
     if planned := progress.counters.get("distributions_planned"):
         where += f", with {progress.counters.get('distributions', 0):,} of {planned:,} distributions read"
-    return f"{State.RUNNING if run.id in active else 'killed'}{where}"
+    # It was killed, or its store could not even take the record of its end.
+    return f"{State.RUNNING if run.id in active else 'broke off'}{where}"
 
 
 def _time(time: datetime) -> str:

@@ -204,7 +204,7 @@ def test_a_store_serves_one_run_and_shows_what_became_of_it(tmp_path):
         finally:
             strike(first, "launcher")
     assert not list(tmp_path.glob("idol-*"))
-    assert "killed in the step 'read" in idol("status", "--out", tmp_path).stdout
+    assert "broke off in the step 'read" in idol("status", "--out", tmp_path).stdout
     assert "did not finish" in idol("publish", "--out", tmp_path, status=1).stderr
 
 
