@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
+from datetime import datetime
 from itertools import islice
 from typing import Any, TypeVar
 
@@ -120,7 +121,12 @@ def _listing(key: str, listing: Listing, reading: Reading | None) -> dict[str, A
 
 
 def _looks(log: list[Observation]) -> list[tuple[Any, ...]]:
-    return [(look.time, look.number, bool(look.sources), look.last_modified) for look in log]
+    return [(look.time, look.number, bool(look.sources), _last_modified(look)) for look in log]
+
+
+def _last_modified(look: Observation) -> datetime | None:
+    """One that lies ahead of its look tells nothing of the past."""
+    return look.last_modified if look.last_modified and look.last_modified <= look.time else None
 
 
 def _change(change: Change) -> dict[str, Any]:

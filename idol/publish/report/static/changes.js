@@ -12,7 +12,7 @@ async function changesView() {
   if (!runs.length && !added.length && !updated.length && !removed) {
     return [title, h("p.card.empty", null, "There is no earlier reading to compare with. Run again with the same store.")];
   }
-  const sum = (key) => count(d3.sum(updated, (item) => item[key]));
+  const sum = (key) => short(d3.sum(updated, (item) => item[key]));
   const list = (heading, columns, rows, sort, remark) =>
     rows.length > 0 && card(heading, remark, pagedTable(columns, rows, { noun: "distribution", state: { sort } }));
   const triples = [numberColumn("Added", (item) => item.added), numberColumn("Removed", (item) => item.removed)];
@@ -23,10 +23,10 @@ async function changesView() {
   return [
     title,
     tiles([
-      ["Added", count(added.length), "distributions"],
-      ["Updated", count(updated.length), "distributions"],
-      ["Removed", count(removed), "distributions"],
-      ["Within the updated", h("span", null, h("ins", null, `+${sum("added")}`)), `ground triples, and −${sum("removed")}`],
+      ["Distributions added", count(added.length)],
+      ["Distributions updated", count(updated.length)],
+      ["Distributions removed", count(removed)],
+      ["Triples in the updated", [h("ins", null, `+${sum("added")}`), " ", h("del", null, `−${sum("removed")}`)]],
     ]),
     runs.length > 1 && card("Run by run", note("Distributions, summed over the sources."),
       columnChart("Distributions added, updated and removed in each run", runs),

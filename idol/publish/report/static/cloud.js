@@ -1,6 +1,6 @@
 // The cloud: circles sized by triples, joined by shared triples or by links.
 
-const SOURCE_COLOURS = ["main", "shared", "good", "other", "bad", "warn"];
+const SOURCE_COLOURS = ["step-0", "teal", "violet", "gold", "rose", "lime"];
 const SHARE_STEPS = ["under 20%", "20%", "40%", "60%", "80% or more"];
 
 function cloudCard(clouds, options) {
@@ -53,9 +53,9 @@ function cloudPicture(cloud, level, joined) {
 function cloudColours(items) {
   const sources = [...new Set(items.map((item) => item.source))];
   if (sources.length > 1) {
-    const colourOf = (source) => SOURCE_COLOURS[sources.indexOf(source)] ?? "quiet";
+    const colourOf = (source) => SOURCE_COLOURS[sources.indexOf(source)] ?? "pale";
     const entries = sources.slice(0, SOURCE_COLOURS.length).map((source) => [clipped(source, 24), colourOf(source)]);
-    if (sources.length > entries.length) entries.push(["other sources", "quiet"]);
+    if (sources.length > entries.length) entries.push(["other sources", "pale"]);
     return { colourOf: (item) => colourOf(item.source), key: legend(entries) };
   }
   const steps = SHARE_STEPS.map((label, step) => h(`i.tone-step-${step}`, { title: label }));
@@ -88,7 +88,8 @@ function drawCloud(svg, nodes, edges, labels, colourOf, directed) {
   circles.append("circle").attr("class", (node) => `fill-${colourOf(node.item)}`)
     .attr({ cx: (node) => node.x, cy: (node) => node.y, r: (node) => node.radius });
   const names = svg.append("g").attr("aria-hidden", true).selectAll("text").data(labels).enter().append("text")
-    .attr({ class: "node-label", x: (label) => label.x, y: (label) => label.y + 4 }).text((label) => label.text);
+    .attr({ class: "node-label", x: (label) => label.x, y: (label) => label.y + 4 })
+    .classed("inside", (label) => label.inside).text((label) => label.text);
 
   const highlight = (chosen) => {
     const isFar = (node) => chosen && node !== chosen && !chosen.neighbours.has(node);

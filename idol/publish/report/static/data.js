@@ -2,6 +2,8 @@
 
 const loadedFiles = new Map();
 const loadedLists = new Map();
+// What the URLs of all local files start with, and lists need not repeat.
+let localFolder = "";
 
 function receive(value) {
   document.currentScript.received = value;
@@ -52,7 +54,7 @@ class Distribution extends Item {
   }
 
   get place() {
-    const address = decoded(this.url).replace(/^file:\/\//, "");
+    const address = decoded(this.url.startsWith(localFolder) ? this.url.slice(localFolder.length) : this.url);
     return [this.title !== this.name && this.title, address, this.graph].filter(Boolean).join(" · ");
   }
 
@@ -96,8 +98,17 @@ async function loadList(level) {
       rows.forEach((row, number) => items.set(row[0], new ITEMS[level](row, pages, number)));
     }
     loadedLists.set(level, items);
+    if (level === "distribution") localFolder = commonFolder([...items.values()].map((item) => item.url));
   }
   return loadedLists.get(level);
+}
+
+// Of the local files among sorted URLs, without the folder's own name.
+function commonFolder(urls) {
+  const local = urls.filter((url) => url.startsWith("file:"));
+  const [first, last] = [local[0] ?? "", local.at(-1) ?? ""];
+  const length = [...first].findIndex((character, place) => character !== last[place]);
+  return first.slice(0, length < 0 ? undefined : length).replace(/[^/]*\/[^/]*$/, "");
 }
 
 const loadLists = () => Promise.all([loadList("dataset"), loadList("distribution")]);

@@ -2,14 +2,14 @@
 
 function freshnessCard(item, page) {
   const rate = page.changes_per_day;
+  const age = daysSince(item.last_modified);
   const verdict = item.freshness == null
     ? "Unknown: there are too few dates to estimate how often it changes."
     : `${isStale(item) ? "Stale: a" : "A"} resource that changes at its rate has a ${percent(item.freshness)} ` +
       "chance of going this long without a change.";
   return card("Freshness", note(verdict), facts([
-    ["Last change", item.last_modified &&
-      `${day(item.last_modified)}, ${period(daysSince(item.last_modified))} before this report`],
-    ["Estimated rate", rate && `a change in ${period(1 / rate)}`],
+    ["Last change", item.last_modified && day(item.last_modified) + (age >= 1 ? `, ${period(age)} before this report` : "")],
+    ["Estimated rate", rate && `one change in ${period(1 / rate)}`],
     ["Estimated from", item.freshness_basis && `${BASES[item.freshness_basis]} (${page.freshness_estimator})`],
     ["Declared frequency", page.overdue != null && (page.overdue ? pill("overdue", "bad") : pill("kept", "good"))],
     ["Known changes", page.known_changes && count(page.known_changes)],

@@ -71,22 +71,23 @@ function stretch(nodes, axis, length) {
   nodes.forEach((node) => (node[axis] = high - low > 1 ? scale(node[axis]) : length / 2));
 }
 
-// The largest choose first. A label goes on its circle, or else beside it where it hides no other.
+// The largest choose first. A label goes in its circle, or else beside it where it hides nothing.
 function placeLabels(nodes, width, height) {
   const labels = [];
   for (const node of nodes) {
+    const { x, y, radius } = node;
     const text = clipped(node.item.name, width < 500 ? 16 : 26);
     const half = 3.2 * text.length + 2;
-    const spots = [[0, node.radius + 10], [0, -node.radius - 9], [node.radius + half + 3, 0], [-node.radius - half - 3, 0]];
-    if (half < 1.25 * node.radius || (nodes.length > 60 && node.radius > 16)) spots.unshift([0, 0]);
-    const isFree = ({ x, y }) =>
-      x > half && x < width - half && y > 8 && y < height - 8 &&
-      labels.every((label) => Math.abs(label.x - x) > label.half + half || Math.abs(label.y - y) > 14) &&
-      nodes.every((other) => other === node ||
-        Math.hypot(Math.max(0, Math.abs(other.x - x) - half), Math.max(0, Math.abs(other.y - y) - 6)) >
-          (x === node.x && y === node.y ? 0 : other.radius));
-    const spot = spots.map(([dx, dy]) => ({ x: node.x + dx, y: node.y + dy })).find(isFree);
+    const isFree = (spot) =>
+      spot.x > half && spot.x < width - half && spot.y > 8 && spot.y < height - 8 &&
+      labels.every((label) => Math.abs(label.x - spot.x) > label.half + half || Math.abs(label.y - spot.y) > 14) &&
+      nodes.every((other) => other.radius < Math.hypot(
+        Math.max(0, Math.abs(other.x - spot.x) - half), Math.max(0, Math.abs(other.y - spot.y) - 6)));
+    const beside = [[0, radius + 10], [0, -radius - 9], [radius + half + 3, 0], [-radius - half - 3, 0]];
+    const spot = half > radius && beside.map(([dx, dy]) => ({ x: x + dx, y: y + dy })).find(isFree);
     if (spot) labels.push({ ...spot, half, text, node });
+    else if (half <= radius) labels.push({ x, y, half, text, node, inside: true });
+    else if (radius > 20) labels.push({ x, y, half: radius, text: clipped(text, Math.floor(radius / 3.5)), node, inside: true });
     if (labels.length > (width * height) / 9000) break;
   }
   return labels;

@@ -1,12 +1,13 @@
 // Table 5, and the grades on the page of a dataset or distribution.
 
+// The name of each, what it covers, and what it means when it is lacking.
 const GROUPS = {
-  access: ["Access", "a working link to the data"],
-  structure: ["Structure", "format and size of a file"],
-  triple_count: ["Triple count", "of the whole dataset"],
-  licence: ["Licence", "of the dataset or a file"],
-  information: ["Information", "title and description"],
-  provenance: ["Provenance", "creator, origin and dates"],
+  access: ["Access", "a working link to the data", "no resource has a usable URL"],
+  structure: ["Structure", "format and size of a file", "no format, size or triple count is given"],
+  triple_count: ["Triple count", "of the whole dataset", "the number of triples is not given"],
+  licence: ["Licence", "of the dataset or a file", "no licence is named"],
+  information: ["Information", "title and description", "the title or the description is missing"],
+  provenance: ["Provenance", "creator, origin and dates", "no creator or origin is named"],
 };
 const GRADES = {
   given: { label: "given", colour: "good" },
@@ -64,8 +65,10 @@ function qualityTable(groups) {
 
 // `own` has grades by group, and the faults that were found.
 function grades(own, faults = own.faults ?? []) {
+  const lacking = Object.entries(GROUPS).filter(([group]) => own[group] === "lacking").map(([, texts]) => texts[2]);
+  const line = (colour) => (text) => h(`li.tone-${colour}`, null, `${capitalised(text)}.`);
   return [
     facts(Object.entries(GROUPS).map(([group, [label]]) => [label, gradePill(own[group])])),
-    faults.length > 0 && h("ul.faults", null, faults.map((fault) => h("li", null, `${capitalised(fault)}.`))),
+    faults.length + lacking.length > 0 && h("ul.faults", null, faults.map(line("bad")), lacking.map(line("warn"))),
   ];
 }

@@ -3,7 +3,8 @@
 async function overviewCharts(options) {
   const clouds = await load(manifest.cloud);
   const level = clouds.dataset.nodes.length > 2 ? "dataset" : "distribution";
-  const largest = clouds[level].nodes.slice(0, 6).map((row) => new ITEMS[level](row));
+  const room = 11 - Object.values(summary.statuses).filter(Boolean).length;
+  const largest = clouds[level].nodes.slice(0, room).map((row) => new ITEMS[level](row));
   const side = [
     statusCard(),
     largest.length > 0 &&
@@ -32,7 +33,7 @@ function duplicatesCard() {
     breakdown([
       [relations.identical, "step-4", "identical"],
       [relations.contains + relations.contained_in, "step-3", "one contains the other"],
-      [relations.near_duplicate, "step-1", "nearly the same"],
+      [relations.near_duplicate, "step-2", "nearly the same"],
       [relations.overlapping, "pale", "overlapping"],
     ]),
   );

@@ -21,7 +21,7 @@ async function distributionPage(id) {
   const owners = (item.datasets ?? []).map((key) => datasets.get(key)).filter(Boolean);
   const terms = page.terms ?? {};
   const tone = { failed: ".bad", not_rdf: ".bad", partial: "" }[item.status] ?? ".quiet";
-  const byHost = (host) => host;
+  const ofAll = (shown, all) => (shown.length < all ? `, for the first ${shown.length} of ${count(all)}` : "");
   return [
     pageHead("Distribution", item, h("p", null, statusPill(item.status), " ", outsideLink(item.url)), facts([
       ["Graph", item.graph && outsideLink(item.graph)],
@@ -38,14 +38,14 @@ async function distributionPage(id) {
     partnersCard(item, page, distributions),
     linkCards(item, page, distributions),
     pair(freshnessCard(item, page), historyCard(page)),
-    item.triples > 0 && h(".pair", null,
+    item.triples > 0 && h(".masonry", null,
       statisticsCard(item, page),
       termsCard("Vocabularies", terms.vocabularies, "Uses of their predicates and classes."),
-      termsCard("Predicates", terms.predicates, `Triples, for the most used of ${count(page.predicates)}.`),
-      termsCard("Classes", terms.classes, `Instances, for the most used of ${count(page.classes)}.`),
-      termsCard("Hosts of subjects", terms.subject_fqdns, "Triples about each.", byHost),
-      termsCard("Hosts of objects", terms.object_fqdns, "Triples that point to each.", byHost),
-      termsCard("Languages", terms.languages, "Triples with a literal in each.", byHost)),
+      termsCard("Predicates", terms.predicates, `Triples with each${ofAll(terms.predicates, page.predicates)}.`),
+      termsCard("Classes", terms.classes, `Instances of each${ofAll(terms.classes, page.classes)}.`),
+      termsCard("Hosts of subjects", terms.subject_fqdns, "Triples about each.", String),
+      termsCard("Hosts of objects", terms.object_fqdns, "Triples that point to each.", String),
+      termsCard("Languages", terms.languages, "Triples with a literal in each.", String)),
   ];
 }
 
@@ -135,9 +135,9 @@ async function vocabulariesCard(distributions) {
   for (const [iri, number] of pages.flatMap(([, page]) => page.terms?.vocabularies ?? [])) {
     uses.set(iri, (uses.get(iri) ?? 0) + number);
   }
-  const within = distributions.filter((item) => item.triples).length > OPENED ? ` ${OPENED} largest` : "";
+  const within = distributions.filter((item) => item.triples).length > OPENED ? `, in its ${OPENED} largest distributions` : "";
   return termsCard("Vocabularies", sortedBy([...uses], ([, number]) => number, true).slice(0, 12),
-    `Uses of their predicates and classes, summed over the leading ones of its${within} distributions.`);
+    `Uses of their predicates and classes${within}.`);
 }
 
 async function errorsCard(distributions) {
@@ -166,8 +166,7 @@ function datasetFreshnessCard(distributions) {
   return card(
     "Freshness and history",
     note(known.length
-      ? `Freshness is known for ${count(known.length)} of its ${counted(distributions.length, "distribution")}, ` +
-        `with ${count(known.filter(isStale).length)} stale.`
+      ? `${count(known.filter(isStale).length)} stale, of ${counted(known.length, "distribution")} that can be judged.`
       : "Freshness is unknown: there are too few dates to estimate how often it changes."),
     dated.length > 0 && h("ol.history", null, dated.slice(0, 10).map(line)),
   );

@@ -1,10 +1,10 @@
 // The cards that the pages of datasets and distributions have in common.
 
 const RELATIONS = {
-  identical: ["identical", "bad"],
-  contained_in: ["holds all of this", "warn"],
+  identical: ["identical", "shared"],
+  contained_in: ["holds all of this", "shared"],
   contains: ["is part of this", "main"],
-  near_duplicate: ["nearly the same", "warn"],
+  near_duplicate: ["nearly the same", "shared"],
   overlapping: ["overlaps", "quiet"],
 };
 
@@ -19,7 +19,7 @@ function partnersCard(item, page, items) {
   const repeated = item.ground - item.unique_triples;
   const columns = [
     { label: "Largest partners", text: true, wide: true, cell: ([other]) => nameCell(other) },
-    { label: "It", text: true, cell: ([, , relation]) => pill(...RELATIONS[relation]) },
+    { label: "Relation", text: true, cell: ([, , relation]) => pill(...RELATIONS[relation]) },
     { label: "Shared triples", minor: true, cell: ([, shared]) => count(shared) },
     { label: "Of this", cell: ([, shared]) => shareCell(shared / item.ground, "shared") },
     { label: "Of the partner", minor: true, cell: ([other, shared]) => shareCell(ratio(shared, other.ground), "shared") },
@@ -29,7 +29,8 @@ function partnersCard(item, page, items) {
     note(repeated
       ? `${count(repeated)} of its ${counted(item.ground, "ground triple")} are held elsewhere too.`
       : "None of its ground triples is held elsewhere.",
-    page.mirrors && ` It is one of ${count(page.mirrors)} identical copies.`),
+    page.mirrors && ` It is one of ${count(page.mirrors)} identical copies.`,
+    page.duplicate_share > 0 && ` Between its own distributions, ${percent(page.duplicate_share)} are repeats.`),
     partners.length > 0 && plainTable(columns, partners),
   );
 }
@@ -39,7 +40,7 @@ function linkCards(item, page, items) {
   const list = (entries) =>
     entries && ranking(resolved(entries, items).map(([other, links]) => [nameCell(other), links]));
   const dangling = page.dangling_links > 0 &&
-    ` ${count(page.dangling_links)} dangle: their host was harvested, but nothing describes their object.`;
+    ` Dangling, with an object on a harvested host that nothing describes: ${count(page.dangling_links)}.`;
   const outgoing = item.links ? `${counted(item.links, "link")} to what is described elsewhere.` : "It links to no other.";
   const incoming = page.linked_from ? `From ${counted(page.linked_from, item.level)}.` : "No other links to it.";
   return pair(
