@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import partial
 
 from idol.publish.iris import Names
-from idol.publish.tables import Cell, CsvFile, csv_line
+from idol.publish.tables import Cell, CsvFile, csv_line, csv_lines
 from idol.publish.triples import Triples
 from idol.steps import Context
 from idol.store.backend import BlobSink
@@ -53,6 +53,9 @@ class Part:
 
     def add_row(self, file: CsvFile, cells: Iterable[Cell]) -> None:
         self.write(file.name, csv_line(cells))
+
+    def add_rows(self, file: CsvFile, first: Iterable[Cell], *columns: Iterable[Cell]) -> None:
+        self.write(file.name, csv_lines(first, *columns))
 
     def write(self, file: str, data: bytes) -> None:
         buffer = self._buffers[file]

@@ -37,11 +37,22 @@ REPOSITORIES_CSV = CsvFile.of("repositories.csv", "source repository kind title 
 
 
 def csv_line(cells: Iterable[Cell]) -> bytes:
-    return (",".join([_SPELLINGS.get(type(cell), _of_subclass)(cell) for cell in cells]) + "\n").encode()
+    return (",".join(map(_cell, cells)) + "\n").encode()
 
 
-# Pair tables repeat the same URLs many times.
-@lru_cache(maxsize=2**15)
+def csv_lines(first: Iterable[Cell], *columns: Iterable[Cell]) -> bytes:
+    """Rows that all begin with the same cells, and go on with one of each column."""
+    start = "".join([f"{cell}," for cell in map(_cell, first)])
+    rows = map(",".join, zip(*[map(_cell, column) for column in columns], strict=True))
+    return "".join([f"{start}{row}\n" for row in rows]).encode()
+
+
+# Tables repeat the same URLs, terms and small numbers many times.
+@lru_cache(maxsize=2**16, typed=True)
+def _cell(cell: Cell) -> str:
+    return _SPELLINGS.get(type(cell), _of_subclass)(cell)
+
+
 def _text(text: str) -> str:
     text = plain(text)
     if _FORMULA.match(text):
@@ -57,7 +68,7 @@ _SPELLINGS: dict[type, Callable[[Any], str]] = {
     str: _text,
     bool: lambda truth: str(truth).lower(),
     int: str,
-    float: lru_cache(maxsize=2**14)(lambda number: repr(rounded(number))),
+    float: lambda number: repr(rounded(number)),
     datetime: timestamp,
     tuple: lambda texts: _text("|".join(texts)),
     NoneType: lambda _: "",

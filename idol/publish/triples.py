@@ -4,10 +4,11 @@ A Graph would index every triple only to walk it once, in no fixed order, at man
 """
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from datetime import datetime
 from functools import lru_cache
 from io import BytesIO
+from itertools import chain
 from typing import Any, cast
 
 from rdflib import Graph, Literal, URIRef
@@ -21,6 +22,11 @@ Value = URIRef | Literal | str | int | float | bool | datetime | None
 Statement = tuple[URIRef, Value]
 
 _INTEGER, _DOUBLE, _BOOLEAN, _TIME = (XSD[name].n3() for name in ("integer", "double", "boolean", "dateTime"))
+_NON_NEGATIVE = XSD.nonNegativeInteger.n3()
+
+
+class NonNegative(int):
+    """An xsd:nonNegativeInteger, which DCAT asks for in places."""
 
 
 class Triples:
@@ -35,9 +41,26 @@ class Triples:
         lines = [
             f"{start} {_predicate(predicate)} {spelled} .\n"
             for predicate, value in statements
-            if value is not None and (spelled := _SPELLINGS.get(type(value), _literal)(value))
+            if value is not None and (spelled := _object(value))
         ]
         self._write("".join(lines).encode())
+
+    def describe_many(
+        self,
+        owner: URIRef,
+        leads_to: URIRef,
+        step: str,
+        names: Iterable[str],
+        *columns: tuple[URIRef, Iterable[Value]],
+    ) -> None:
+        """Nodes below `owner`, one for each name. A column is a predicate and its value for each node.
+
+        Most of the dump is such nodes, and a column at a time costs a third of `describe` for each.
+        """
+        stem, start = f"<{owner}/{step}/", f"<{owner}> {_predicate(leads_to)}"
+        nodes = [f"{stem}{name}>" for name in names]
+        lines = chain.from_iterable(zip(*[_column(nodes, *column) for column in columns], strict=True))
+        self._write("".join([*[f"{start} {node} .\n" for node in nodes], *lines]).encode())
 
     def measure(
         self, subject: URIRef, metric: URIRef, value: Value, *statements: Statement, variant: str = ""
@@ -57,6 +80,17 @@ class Triples:
         )
 
 
+def _column(nodes: list[str], predicate: URIRef, values: Iterable[Value]) -> list[str]:
+    verb, objects = _predicate(predicate), map(_object, values)
+    return [each and f"{node} {verb} {each} .\n" for node, each in zip(nodes, objects, strict=True)]
+
+
+@lru_cache(maxsize=2**14, typed=True)
+def _object(value: Value) -> str:
+    """Empty for what is left out."""
+    return "" if value is None else _SPELLINGS.get(type(value), _literal)(value)
+
+
 def _iri(iri: URIRef) -> str:
     # URIRef.n3() would check once more what was minted or made valid.
     return "".join(("<", iri, ">"))
@@ -65,12 +99,10 @@ def _iri(iri: URIRef) -> str:
 _predicate = lru_cache(maxsize=None)(URIRef.n3)
 
 
-@lru_cache(maxsize=2**14)
 def _double(number: float) -> str:
     return f'"{rounded(number)}"^^{_DOUBLE}' if math.isfinite(number) else ""
 
 
-@lru_cache(maxsize=2**10, typed=True)
 def _literal(value: str | float) -> str:
     """Text, and whatever else has no quicker spelling."""
     if not isinstance(value, str):
@@ -88,6 +120,7 @@ def _literal(value: str | float) -> str:
 _SPELLINGS: dict[type, Callable[[Any], str]] = {
     URIRef: _iri,
     int: lambda number: f'"{number}"^^{_INTEGER}',
+    NonNegative: lambda number: f'"{number}"^^{_NON_NEGATIVE}',
     float: _double,
     bool: lambda truth: f'"{str(truth).lower()}"^^{_BOOLEAN}',
     datetime: lambda time: f'"{timestamp(time)}"^^{_TIME}',

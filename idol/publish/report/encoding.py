@@ -10,7 +10,7 @@ from idol.publish.text import rounded
 
 # As in text.py, but never across the end of a JSON string.
 _CREDENTIALS = re.compile(rb'://(?:[^/?# "\\:]|\\.)*:(?:[^/?# "\\]|\\.)*@')
-_EMPTY: tuple[object, ...] = (None, "", (), [])
+_NUMBERS = (int, float)
 
 
 def encode(value: object) -> bytes:
@@ -24,5 +24,5 @@ def filled(record: Mapping[str, Any]) -> dict[str, Any]:
     return {
         name: rounded(value) if type(value) is float else value
         for name, value in record.items()
-        if type(value) is int or value not in _EMPTY
+        if value or isinstance(value, _NUMBERS)
     }

@@ -1,13 +1,13 @@
 """Links between distributions, linksets between datasets, and links that lead nowhere."""
 
-from collections.abc import Iterator
+from operator import attrgetter
 
 from idol.model.keys import CHILD, url_and_graph
 from idol.model.links import Linked, Links
 from idol.model.overlap import Level
 from idol.overlap.results import INCOMING_LINKS, LINKS
 from idol.publish.entries import DatasetEntry, DistributionEntry, Entry, RunEntry, Topic
-from idol.publish.iris import below, foreign, token
+from idol.publish.iris import foreign, token
 from idol.publish.namespaces import IDOL, RDF, VOID
 from idol.publish.tables import DATASETS_CSV, DISTRIBUTIONS_CSV, CsvFile
 
@@ -25,9 +25,9 @@ def _distribution(entry: DistributionEntry) -> None:
     if not entry.content.counts.triples:
         return
     links = _count(entry, Level.DISTRIBUTION)
-    origin = url_and_graph(entry.key)
-    for target in _in_key_order(links):
-        entry.part.add_row(LINKS_CSV, (*origin, *url_and_graph(target.key), target.links))
+    if targets := _in_key_order(links):
+        places = zip(*[url_and_graph(target.key) for target in targets], strict=True)
+        entry.part.add_rows(LINKS_CSV, url_and_graph(entry.key), *places, [each.links for each in targets])
     entry.tally["links"] += links.links
     entry.tally["dangling links"] += links.dangling
     entry.tally["link pairs"] += len(links.targets)
@@ -38,9 +38,8 @@ def _dataset(entry: DatasetEntry) -> None:
         return
     links = _count(entry, Level.DATASET)
     for target in _in_key_order(links):
-        for predicate, count in _by_predicate(target):
-            ends = (*entry.key.split(CHILD), *target.key.split(CHILD))
-            entry.part.add_row(DATASET_LINKS_CSV, (*ends, predicate, count))
+        ends, counts = (*entry.key.split(CHILD), *target.key.split(CHILD)), _by_predicate(target)
+        entry.part.add_rows(DATASET_LINKS_CSV, ends, counts, counts.values())
     stated = links.targets[: entry.part.settings.publish.partners]
     for target in stated:
         _describe_linksets(entry, target)
@@ -61,28 +60,28 @@ def _count(entry: Entry, level: Level) -> Links:
 
 
 def _in_key_order(links: Links) -> list[Linked]:
-    return sorted(links.targets, key=lambda target: target.key)
+    return sorted(links.targets, key=attrgetter("key"))
 
 
-def _by_predicate(target: Linked) -> Iterator[tuple[str, int]]:
+def _by_predicate(target: Linked) -> dict[str, int]:
     """The links of the predicates that are not listed come last, under none, so that all add up."""
-    yield from target.predicates.items()
-    if rest := target.links - sum(target.predicates.values()):
-        yield "", rest
+    rest = target.links - sum(target.predicates.values())
+    return target.predicates | {"": rest} if rest else target.predicates
 
 
 def _describe_linksets(entry: DatasetEntry, target: Linked) -> None:
-    for predicate, count in _by_predicate(target):
-        linkset = below(entry.node, "linkset", token(target.key), token(predicate) if predicate else "rest")
-        entry.describe((IDOL.linkset, linkset))
-        entry.part.triples.describe(
-            linkset,
-            (RDF.type, VOID.Linkset),
-            (VOID.subjectsTarget, entry.node),
-            (VOID.objectsTarget, entry.part.names.of("dataset", target.key)),
-            (VOID.linkPredicate, foreign(predicate)),
-            (VOID.triples, count),
-        )
+    counts = _by_predicate(target)
+    entry.part.triples.describe_many(
+        entry.node,
+        IDOL.linkset,
+        f"linkset/{token(target.key)}",
+        [token(predicate) if predicate else "rest" for predicate in counts],
+        (RDF.type, [VOID.Linkset] * len(counts)),
+        (VOID.subjectsTarget, [entry.node] * len(counts)),
+        (VOID.objectsTarget, [entry.part.names.of("dataset", target.key)] * len(counts)),
+        (VOID.linkPredicate, map(foreign, counts)),
+        (VOID.triples, counts.values()),
+    )
 
 
 def _run(entry: RunEntry) -> None:

@@ -7,7 +7,7 @@ from idol.model.keys import CHILD, EVERY_KEY, KeyRange, url_and_graph
 from idol.model.overlap import Level, Overlap, Relation
 from idol.overlap.results import OVERLAPS, kept_pairs, overlap_totals
 from idol.publish.entries import DatasetEntry, DistributionEntry, Entry, RunEntry, SourceEntry, Topic
-from idol.publish.iris import Kind, below, token
+from idol.publish.iris import Kind, token
 from idol.publish.namespaces import IDOL, VOID
 from idol.publish.part import WHOLE, Part
 from idol.publish.tables import DATASETS_CSV, CsvFile
@@ -121,19 +121,17 @@ def _describe(entry: Entry, kind: Kind, overlap: Overlap) -> None:
     cut = overlap.cut or len(partners) < len(overlap.partners)
     entry.tally["partners cut"] += overlap.cut
     entry.tally["partners cut in dump"] += cut
-    nodes = [below(entry.node, "overlap", token(partner.key)) for partner in partners]
-    entry.describe(
-        (IDOL.uniqueTriples, overlap.unique),
-        (IDOL.cut, IDOL.overlap if cut else None),
-        *((IDOL.overlap, node) for node in nodes),
-    )
-    for node, partner in zip(nodes, partners, strict=True):
-        part.triples.describe(
-            node,
-            (IDOL.partner, part.names.of(kind, partner.key)),
-            (IDOL.sharedTriples, partner.shared),
-            (IDOL.share, share(partner.shared, overlap.distinct)),
-            (IDOL.relation, str(partner.relation)),
+    entry.describe((IDOL.uniqueTriples, overlap.unique), (IDOL.cut, IDOL.overlap if cut else None))
+    if partners:
+        part.triples.describe_many(
+            entry.node,
+            IDOL.overlap,
+            "overlap",
+            [token(partner.key) for partner in partners],
+            (IDOL.partner, [part.names.of(kind, partner.key) for partner in partners]),
+            (IDOL.sharedTriples, [partner.shared for partner in partners]),
+            (IDOL.share, [share(partner.shared, overlap.distinct) for partner in partners]),
+            (IDOL.relation, [str(partner.relation) for partner in partners]),
         )
 
 

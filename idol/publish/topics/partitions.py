@@ -1,11 +1,11 @@
 """What a distribution's triples are made of: VoID partitions, vocabularies, URI spaces and examples."""
 
-import re
+from functools import lru_cache
 from itertools import islice
 
 from idol.model.statistics import Partitions
 from idol.publish.entries import DistributionEntry, RunEntry, Topic
-from idol.publish.iris import below, foreign, token
+from idol.publish.iris import foreign, token
 from idol.publish.namespaces import IDOL, VOID
 from idol.publish.tables import DISTRIBUTIONS_CSV, CsvFile
 
@@ -22,14 +22,14 @@ _PARTITIONS = {
 }
 _OF_IRIS = ("predicates", "classes", "datatypes")
 _EXAMPLES = 3
-_LAST_STEP = re.compile(r"[^/#:]*$")
 
 
 def _distribution(entry: DistributionEntry) -> None:
     if not (partitions := entry.content.partitions):
         return
     for name in _PARTITIONS:
-        _partition(entry, name, getattr(partitions, name))
+        if sizes := getattr(partitions, name):
+            _partition(entry, name, sizes)
     _describe_terms(entry, partitions)
     entry.row["capped"] = tuple(f"{name}={terms}" for name, terms in partitions.capped.items())
     entry.tally["partitions capped"] += bool(partitions.capped)
@@ -38,15 +38,15 @@ def _distribution(entry: DistributionEntry) -> None:
 def _partition(entry: DistributionEntry, name: str, sizes: dict[str, int]) -> None:
     part, distribution = entry.part, entry.content.distribution
     leads_to, has_term, has_size = _PARTITIONS[name]
-    nodes = [below(entry.node, name, token(term)) for term in sizes]
-    entry.describe(*((leads_to, node) for node in nodes))
-    for node, (term, size) in zip(nodes, sizes.items(), strict=True):
-        part.add_row(PARTITIONS_CSV, (distribution.url, distribution.graph, name, term, size))
-        part.triples.describe(node, (has_term, foreign(term) if name in _OF_IRIS else term), (has_size, size))
+    part.add_rows(PARTITIONS_CSV, (distribution.url, distribution.graph, name), sizes, sizes.values())
+    terms = map(foreign, sizes) if name in _OF_IRIS else sizes
+    part.triples.describe_many(
+        entry.node, leads_to, name, map(token, sizes), (has_term, terms), (has_size, sizes.values())
+    )
 
 
 def _describe_terms(entry: DistributionEntry, partitions: Partitions) -> None:
-    vocabularies = {foreign(vocabulary_of(term)) for term in (*partitions.predicates, *partitions.classes)}
+    vocabularies = set(map(foreign, set(map(vocabulary_of, (*partitions.predicates, *partitions.classes)))))
     spaces = (uri_space(prefix, fqdn) for fqdn, prefix in partitions.subject_prefixes.items())
     capped = partitions.capped
     entry.describe(
@@ -62,17 +62,22 @@ def _describe_terms(entry: DistributionEntry, partitions: Partitions) -> None:
     )
 
 
+@lru_cache(maxsize=2**14)
 def vocabulary_of(term: str) -> str:
     """VoID's rule: the term without its last step, and without the hash before that."""
     if "#" in term:
         return term.partition("#")[0]
-    return term.rpartition("/")[0] + "/" if "/" in term else _LAST_STEP.sub("", term)
+    return term.rpartition("/")[0] + "/" if "/" in term else _without_last_step(term)
 
 
 def uri_space(prefix: str, fqdn: str) -> str:
     """The common prefix of an FQDN's subjects, back to a whole step; none if it does not reach the host."""
-    space = _LAST_STEP.sub("", prefix)
+    space = _without_last_step(prefix)
     return next((each for each in (space, prefix) if fqdn in each.lower()), "")
+
+
+def _without_last_step(iri: str) -> str:
+    return iri[: max(map(iri.rfind, "/#:")) + 1]
 
 
 def _run(entry: RunEntry) -> None:

@@ -1,13 +1,14 @@
 """What came of reading each distribution, and its counts."""
 
-from rdflib import Literal, URIRef
+from rdflib import URIRef
 
 from idol.model.catalogue import Access
 from idol.model.reading import Status
 from idol.publish.entries import DatasetEntry, DistributionEntry, ListingEntry, RunEntry, Topic
 from idol.publish.iris import foreign
-from idol.publish.namespaces import DCAT, IDOL, RDF, VOID, XSD
+from idol.publish.namespaces import DCAT, IDOL, RDF, VOID
 from idol.publish.tables import DATASETS_CSV, DISTRIBUTIONS_CSV
+from idol.publish.triples import NonNegative
 
 # Each count is a column of the same name, and has a property in the dump.
 _COUNTS = {
@@ -78,7 +79,7 @@ def _listing(entry: ListingEntry) -> None:
     entry.describe(
         (DCAT.mediaType, _media_type(reading.format)),
         (DCAT.packageFormat if outermost == "zip" else DCAT.compressFormat, _media_type(outermost)),
-        (DCAT.byteSize, Literal(str(size), datatype=XSD.nonNegativeInteger) if size else None),
+        (DCAT.byteSize, NonNegative(size) if size else None),
     )
 
 
