@@ -15,6 +15,7 @@ import pytest
 from xxhash import xxh3_128_digest
 
 import idol
+from tests.support.browser import VIEWS, Report, card, chromium
 from tests.support.harvest import FakeCkan, package
 from tests.support.outputs import Outputs
 from tests.support.web import WebServer
@@ -117,3 +118,30 @@ def test_dedup_writes_the_plain_union(of_folder, shared_data, expected, tmp_path
     assert not union.symmetric_difference(found)
     with_blanks = sum(int(row["distinct_triples"]) - int(row["ground_triples"]) for row in rows)
     assert written.triples == len(union) + with_blanks
+
+
+def test_the_report(of_folder, expected):
+    summary = of_folder.summary
+    files = sorted(expected("distributions.csv"), key=lambda row: -int(row["triples"]))
+    with chromium() as browser, Report(browser, of_folder.folder.as_uri()) as report:
+        for view in VIEWS:
+            assert not report.open(view).page.locator("[role=alert]").count()
+        assert report.open().texts("#triples, #duplicated, #unreachable") == ["3.81 M", "34.6%", "0%"]
+        assert report.page.get_attribute("#triples", "value") == str(summary["triples"])
+        assert report.page.locator(".node").count() == summary["datasets"]
+
+        counts = ("distributions", "accessible", "triples", "distinct_ground_triples", "blank_nodes")
+        total = summary["table_2"]["distinct_total"]
+        assert report.open("sources").rows("#table-2")[-1][4:9] == [f"{total[name]:,}" for name in counts]
+        for number in (3, 4):
+            bins = [str(row["distributions"]) for row in summary[f"table_{number}"]]
+            assert [row[1] for row in report.rows(f"#table-{number}")] == bins
+
+        assert report.open("distributions").rows("#view")[0][3] == f"{int(files[0]['triples']):,}"
+        report.page.click("th button:text-is('Triples')")
+        assert report.rows("#view")[0][3] == files[-1]["triples"]
+        report.page.fill("input", "clean/brickschema/")
+        found = [row for row in files if row["path"].startswith("brickschema/")]
+        assert sorted(report.names()) == sorted(row["path"].rpartition("/")[2] for row in found)
+        statistics = report.follow("#view tbody a.name").text(card("Statistics"))
+        assert f"Subjects {int(found[-1]['subjects']):,} " in statistics

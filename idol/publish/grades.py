@@ -13,6 +13,8 @@ from idol.registries import formats
 TOLERANCE = 0.1
 # Registries give dates without a time zone.
 _DATE_SLACK = timedelta(days=1)
+# Labels that are true of some RDF, and name no syntax.
+_VAGUE = ("json", "xml", "text", "api", "feed")
 # A document in each of these syntaxes is also one in those beside it.
 _ALSO_VALID_AS = {
     "n-triples": ("n-quads", "turtle", "trig", "n3"),
@@ -135,7 +137,7 @@ def _format(listing: Listing, reading: Reading) -> str | None:
         *actual,
         *(other for name in actual for other in _ALSO_VALID_AS.get(name, ())),
     }
-    if declared in true_labels or not formats.is_rdf(declared):
+    if declared in true_labels or declared in _VAGUE or (declared == "html" and "rdfa" in actual):
         return ""
     return f"it is said to be {declared}, and is {reading.format}"
 

@@ -8,7 +8,7 @@ from functools import lru_cache
 from types import NoneType
 from typing import Any
 
-from idol.publish.text import plain, rounded, timestamp
+from idol.publish.text import interleaved, plain, rounded, timestamp
 
 Cell = str | int | float | bool | datetime | tuple[str, ...] | None
 
@@ -42,9 +42,10 @@ def csv_line(cells: Iterable[Cell]) -> bytes:
 
 def csv_lines(first: Iterable[Cell], *columns: Iterable[Cell]) -> bytes:
     """Rows that all begin with the same cells, and go on with one of each column."""
-    start = "".join([f"{cell}," for cell in map(_cell, first)])
-    rows = map(",".join, zip(*[map(_cell, column) for column in columns], strict=True))
-    return "".join([f"{start}{row}\n" for row in rows]).encode()
+    pieces: list[str | list[str]] = [",".join(map(_cell, first))]
+    for column in columns:
+        pieces += (",", list(map(_cell, column)))
+    return interleaved(len(pieces[-1]), [*pieces, "\n"]).encode()
 
 
 # Tables repeat the same URLs, terms and small numbers many times.

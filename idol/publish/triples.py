@@ -8,7 +8,6 @@ from collections.abc import Callable, Iterable
 from datetime import datetime
 from functools import lru_cache
 from io import BytesIO
-from itertools import chain
 from typing import Any, cast
 
 from rdflib import Graph, Literal, URIRef
@@ -16,7 +15,7 @@ from rdflib.plugins.serializers.nt import NTSerializer
 
 from idol.publish.iris import below
 from idol.publish.namespaces import DQV, RDF, XSD
-from idol.publish.text import plain, rounded, timestamp
+from idol.publish.text import interleaved, plain, rounded, timestamp
 
 Value = URIRef | Literal | str | int | float | bool | datetime | None
 Statement = tuple[URIRef, Value]
@@ -55,12 +54,21 @@ class Triples:
     ) -> None:
         """Nodes below `owner`, one for each name. A column is a predicate and its value for each node.
 
-        Most of the dump is such nodes, and a column at a time costs a third of `describe` for each.
+        Most of the dump is such nodes, and this spares a call for each.
         """
-        stem, start = f"<{owner}/{step}/", f"<{owner}> {_predicate(leads_to)}"
-        nodes = [f"{stem}{name}>" for name in names]
-        lines = chain.from_iterable(zip(*[_column(nodes, *column) for column in columns], strict=True))
-        self._write("".join([*[f"{start} {node} .\n" for node in nodes], *lines]).encode())
+        stem, ends = f"<{owner}/{step}/", list(names)
+        pieces: list[str | list[str]] = [f"<{owner}> {_predicate(leads_to)} {stem}", ends]
+        last = "> .\n"
+        for predicate, values in columns:
+            verb, objects = f"> {_predicate(predicate)} ", list(map(_object, values))
+            if all(objects):
+                pieces += (last + stem, ends, verb, objects)
+                last = " .\n"
+            else:
+                pairs = zip(ends, objects, strict=True)
+                pieces += (last, [each and f"{stem}{end}{verb}{each} .\n" for end, each in pairs])
+                last = ""
+        self._write(interleaved(len(ends), [*pieces, last]).encode())
 
     def measure(
         self, subject: URIRef, metric: URIRef, value: Value, *statements: Statement, variant: str = ""
@@ -78,11 +86,6 @@ class Triples:
             (DQV.value, value),
             *statements,
         )
-
-
-def _column(nodes: list[str], predicate: URIRef, values: Iterable[Value]) -> list[str]:
-    verb, objects = _predicate(predicate), map(_object, values)
-    return [each and f"{node} {verb} {each} .\n" for node, each in zip(nodes, objects, strict=True)]
 
 
 @lru_cache(maxsize=2**14, typed=True)

@@ -14,7 +14,7 @@ import idol.publish
 from idol.config.harvest import HarvestSettings
 from idol.config.publish import PublishSettings
 from idol.errors import ConfigError
-from idol.publish.iris import foreign
+from idol.publish.iris import below, foreign
 from idol.publish.steps import HARVEST_STEPS
 from idol.publish.triples import Triples
 from tests.support.harvests import AS_OF, HARVEST, labels, run, sample_folder
@@ -172,6 +172,19 @@ def test_any_text_stays_one_term(text):
     data = b"".join(lines)
     assert len(list(pyoxigraph.parse(data, pyoxigraph.RdfFormat.N_TRIPLES))) == 2
     assert len(rdflib.Graph().parse(data=data, format="nt")) == len(data.decode().splitlines()) == 2
+
+
+@given(st.lists(st.tuples(st.none() | st.integers(), st.sampled_from(["", "a", '"']), st.booleans())))
+def test_many_nodes_at_once_are_spelled_as_each_alone(rows):
+    owner, *predicates = (rdflib.URIRef(f"urn:x:{name}") for name in "oabc")
+    together, alone = [], []
+    columns = [(predicate, [row[number] for row in rows]) for number, predicate in enumerate(predicates)]
+    Triples(together.append).describe_many(owner, owner, "step", map(str, range(len(rows))), *columns)
+    for number, row in enumerate(rows):
+        node = below(owner, "step", str(number))
+        Triples(alone.append).describe(owner, (owner, node))
+        Triples(alone.append).describe(node, *zip(predicates, row, strict=True))
+    assert b"".join(together) == b"".join(alone)
 
 
 PREFIXES = re.search(r"```sparql\n(PREFIX.*?)```", MANUAL, re.DOTALL)[1]

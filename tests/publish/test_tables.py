@@ -1,5 +1,6 @@
 import csv
 import io
+import json
 import re
 from datetime import UTC, datetime, timedelta, timezone
 from pathlib import Path
@@ -13,7 +14,7 @@ from idol.config.publish import PublishSettings
 from idol.publish.tables import csv_line
 from idol.publish.text import share
 from idol.publish.topics import COLUMNS
-from tests.support.harvests import labels, run
+from tests.support.harvests import labels, package, run, serve_portal
 from tests.support.outputs import name
 
 DOCS = Path(__file__).parents[2] / "docs"
@@ -142,3 +143,10 @@ def test_the_manual_names_every_file_column_and_key(sample):
     named = set(re.findall(r"`([\w.]+)`", manual))
     used = {word for file, columns in COLUMNS.items() for word in (file.name, *columns)}
     assert (used | keys(sample.summary | {"settings": None})) - named == set()
+
+
+def test_a_list_of_portals_is_no_repository_of_table_2(tmp_path, web):
+    alive = serve_portal(web, [package("bare")]).removeprefix("ckan:")
+    portals = web.put("/instances.json", json.dumps([{"url": alive}, {"url": web.url("/dead")}]))
+    total = run(tmp_path, f"ckan-instances:{portals}").summary["table_2"]["total"]
+    assert (total["repositories_reached"], total["repositories"]) == (1, 2)

@@ -9,6 +9,7 @@ from playwright.sync_api import sync_playwright
 VIEWS = ("", "sources", "datasets", "distributions", "metadata", "freshness", "changes")
 _FLAGS = """--disable-gpu --disable-quic --no-first-run --disable-background-networking
     --disable-component-update --disable-sync"""
+_UNSETTLE = "document.querySelector('main')?.removeAttribute('aria-busy')"
 
 
 @contextmanager
@@ -41,13 +42,20 @@ class Report:
             assert [url for url in self.requested if not url.startswith(self._folder)] == []
 
     def open(self, view=""):
-        """As by a link from outside."""
-        self.page.goto("about:blank")
-        self.page.goto(f"{self._folder}index.html#/{view}")
+        address = f"{self._folder}index.html#/{view}"
+        if address == self.page.url:
+            return self.reload()
+        self.page.evaluate(_UNSETTLE)
+        self.page.goto(address)
+        return self._settled()
+
+    def reload(self):
+        """As if its address came from outside."""
+        self.page.reload()
         return self._settled()
 
     def follow(self, link):
-        self.page.evaluate("document.querySelector('main').removeAttribute('aria-busy')")
+        self.page.evaluate(_UNSETTLE)
         self.page.locator(link).first.click()
         return self._settled()
 
@@ -55,9 +63,7 @@ class Report:
         return self.open(f"{level}s?q={query}").follow("#view tbody a.name")
 
     def _settled(self):
-        self.page.wait_for_selector("main[aria-busy=false]")
-        # Charts are drawn in the frame after that which gives them a width.
-        self.page.evaluate("async () => { for (const _ of 'abc') await new Promise(requestAnimationFrame) }")
+        self.page.wait_for_selector("main[aria-busy=false]:not(:has(> :not([hidden]) .chart:empty))")
         return self
 
     def text(self, selector="main"):

@@ -1,9 +1,10 @@
 """What the page of a distribution, and that of a dataset, has to show."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from datetime import datetime
 from itertools import islice
+from operator import itemgetter
 from typing import Any, TypeVar
 
 from idol.freshness.results import CHANGES
@@ -140,12 +141,13 @@ def _change(change: Change) -> dict[str, Any]:
 
 
 def _terms(partitions: Partitions) -> dict[str, Any]:
-    vocabularies: Counter[str] = Counter()
+    vocabularies: defaultdict[str, int] = defaultdict(int)
     for sizes in (partitions.predicates, partitions.classes):
-        for term, size in sizes.items():
-            vocabularies[vocabulary_of(term)] += size
+        for vocabulary, size in zip(map(vocabulary_of, sizes), sizes.values(), strict=True):
+            vocabularies[vocabulary] += size
+    most_used = sorted(vocabularies.items(), key=itemgetter(1), reverse=True)[:_TERMS]
     terms = {name: _first(getattr(partitions, name)) for name in _PARTITIONS}
-    return {"terms": terms | {"vocabularies": vocabularies.most_common(_TERMS)}}
+    return {"terms": terms | {"vocabularies": most_used}}
 
 
 def _first(sizes: Mapping[str, int]) -> list[tuple[str, int]]:

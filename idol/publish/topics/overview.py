@@ -54,9 +54,11 @@ def _source_row(source: SourceEntry) -> dict[str, Any]:
 
 
 def _row(repositories: list[Repository], totals: Counter[str], distinct: int) -> dict[str, int]:
+    # A list of portals is no repository, unless it is all that could be tried.
+    counted = [each for each in repositories if not (each.is_list and each.reached)]
     return {
-        "repositories_reached": sum(each.reached for each in repositories),
-        "repositories": len(repositories),
+        "repositories_reached": sum(each.reached for each in counted),
+        "repositories": len(counted),
         "datasets": totals["datasets"],
         "subsets": totals["subsets"],
         "distributions": totals["rdf"],

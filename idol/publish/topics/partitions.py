@@ -46,7 +46,9 @@ def _partition(entry: DistributionEntry, name: str, sizes: dict[str, int]) -> No
 
 
 def _describe_terms(entry: DistributionEntry, partitions: Partitions) -> None:
-    vocabularies = set(map(foreign, set(map(vocabulary_of, (*partitions.predicates, *partitions.classes)))))
+    vocabularies = {
+        foreign(each) for each in set(map(vocabulary_of, [*partitions.predicates, *partitions.classes]))
+    }
     spaces = (uri_space(prefix, fqdn) for fqdn, prefix in partitions.subject_prefixes.items())
     capped = partitions.capped
     entry.describe(

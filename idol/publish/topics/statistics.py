@@ -58,7 +58,8 @@ def _distribution(entry: DistributionEntry) -> None:
         "errors": reading.errors,
         "repairs": reading.repairs,
     }
-    entry.tally.update({name: counts[name] for name in _SUMMED})
+    for name in _SUMMED:
+        entry.tally[name] += counts[name]
     if reading.status in _READ:
         entry.describe(
             (RDF.type, VOID.Dataset),
