@@ -22,6 +22,7 @@ from idol.errors import ConfigError, StoreError
 from idol.store.backend import Blobs, BlobSink, BlobSource
 
 _MEMORY_BYTES = 2**23
+_TAIL_BYTES = 2**18
 _DELETES_AT_ONCE = 1000
 # Beam's option, and boto3's name for it.
 _OPTIONS = {
@@ -73,8 +74,23 @@ class S3Blobs(Blobs):
     @contextmanager
     def open(self, name: str) -> Iterator[BlobSource]:
         with self._errors("read", name):
-            head = self._client.head_object(Bucket=self._bucket, Key=self._prefix + name)
-        yield _Object(self, name, head["ContentLength"], head["ETag"])
+            found = self._with_tail(name)
+        yield found
+
+    def _with_tail(self, name: str) -> "_Object":
+        """One request tells the size, and brings the index of a large blob or all of a small one."""
+        try:
+            reply = self._client.get_object(
+                Bucket=self._bucket, Key=self._prefix + name, Range=f"bytes=-{_TAIL_BYTES}"
+            )
+        except ClientError as error:
+            # An empty object has no range.
+            if error.response["ResponseMetadata"]["HTTPStatusCode"] == 416:
+                return _Object(self, name, 0, "", b"")
+            raise
+        tail = bytes(reply["Body"].read())
+        size = int(reply["ContentRange"].rpartition("/")[2]) if reply.get("ContentRange") else len(tail)
+        return _Object(self, name, size, reply["ETag"], tail)
 
     def exists(self, name: str) -> bool:
         with self._errors("read", name):
@@ -117,13 +133,16 @@ class S3Blobs(Blobs):
 
 
 class _Object:
-    def __init__(self, blobs: S3Blobs, name: str, size: int, etag: str) -> None:
+    def __init__(self, blobs: S3Blobs, name: str, size: int, etag: str, tail: bytes) -> None:
         self._blobs = blobs
         self._name = name
         self._etag = etag
+        self._tail = tail
         self.size = size
 
     def read(self, offset: int, length: int) -> bytes:
+        if (in_tail := offset - (self.size - len(self._tail))) >= 0:
+            return self._tail[in_tail : in_tail + length]
         stop = min(offset + length, self.size)
         return self._blobs.read(self._name, self._etag, offset, stop) if offset < stop else b""
 
