@@ -2,19 +2,15 @@
 
 import time
 from collections.abc import Iterator
-from datetime import UTC, datetime
 from functools import partial
 from pathlib import Path
 
 from bench.measure import Bench, Cost, Result
 from idol.overlap.buckets import OVERLAP_BUCKETS
-from idol.overlap.compare import Comparison
+from idol.overlap.compare import Shared
 from idol.overlap.roster import load_roster
-from idol.overlap.steps import FINISHED, STEPS
 from idol.overlap.stretch import Stretch, stretches
-from idol.steps import Context, Job, run_here
 from idol.store.connect import open_store
-from idol.store.store import Store
 
 _LEEWAY = 1.25
 
@@ -39,19 +35,12 @@ def _all_plans(bench: Bench, workload: str, folder: Path) -> Result:
 def _compare(out: Path, plan: str) -> Cost:
     """The comparison alone, since all else in a run is the same for every plan."""
     with open_store(str(out / "store")) as store:
-        _cut_buckets(store)
         start = time.perf_counter()
         for buckets in stretches(store[OVERLAP_BUCKETS].values(), workers=1):
             stretch = Stretch(store.blobs, load_roster(store), buckets)
             for bucket in buckets:
-                Comparison(stretch, bucket).shared_triples(plan)
+                Shared.find(stretch, bucket, plan)
         return Cost(time.perf_counter() - start, 0, 0)
-
-
-def _cut_buckets(store: Store) -> None:
-    """A finished run keeps only their results."""
-    store[FINISHED].clear()
-    run_here(Context(Job(id="", sources=(), out="", store="", as_of=datetime.now(UTC)), store), STEPS[:2])
 
 
 WORKLOADS = [plans]

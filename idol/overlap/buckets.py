@@ -4,7 +4,7 @@ Cuts fall at powers of two, so that a change to one FQDN rarely moves the bucket
 """
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import pairwise
 
 import numpy as np
@@ -30,6 +30,15 @@ class Bucket:
     piece: int
     pieces: int
     rows: int
+    # Which FQDNs the plan is for, whoever holds them.
+    slot: str = ""
+    # The stamp of the roster by which the plan numbers its holders.
+    roster: str = ""
+
+    @property
+    def place(self) -> str:
+        """The same for the bucket that takes over from this one when rows come or go."""
+        return f"{self.slot}-{self.piece}-of-{self.pieces}"
 
     @property
     def name(self) -> str:
@@ -41,6 +50,10 @@ class Bucket:
         return f"{SETS_FOLDER}/{self.name}"
 
     @property
+    def plan_blob(self) -> str:
+        return f"{SETS_FOLDER}/{self.plan}-for-{self.roster}"
+
+    @property
     def tally_blob(self) -> str:
         return f"{WORK_FOLDER}/tally-{self.name}"
 
@@ -49,7 +62,7 @@ class Bucket:
         return HASH_SPACE * self.piece // self.pieces, HASH_SPACE * (self.piece + 1) // self.pieces
 
     def holdings(self, blobs: Blobs, part: Part) -> Holdings:
-        with read_sections(blobs, f"{WORK_FOLDER}/plan-{self.plan}") as sections:
+        with read_sections(blobs, self.plan_blob) as sections:
             return sections.array(part, HOLDING)
 
     def span(self, scan: ScanBlob, part: Part, start: int, count: int) -> tuple[int, int]:
@@ -88,15 +101,16 @@ def plan_buckets(
     fqdns, inverse = np.unique(np.concatenate([rows["fqdn"] for rows in parts.values()]), return_inverse=True)
     sizes = np.zeros(len(fqdns), np.int64)
     np.add.at(sizes, inverse, np.concatenate([rows["count"] for rows in parts.values()]))
-    for chosen, alone in _groupings(fqdns, sizes, limit):
+    for slot, chosen, alone in _groupings(fqdns, sizes, limit):
         selected = {part: rows[np.isin(rows["fqdn"], chosen)] for part, rows in parts.items()}
-        plan = _signature(roster, selected, method)
-        with write_sections(blobs, f"{WORK_FOLDER}/plan-{plan}") as writer:
-            for part, holdings in selected.items():
-                writer.append(part, holdings)
         rows = sum(int(holdings["count"].sum()) for holdings in selected.values())
         pieces = 2 ** _halvings(rows, limit) if alone else 1
-        yield from (Bucket(plan, piece, pieces, rows // pieces) for piece in range(pieces))
+        plan = _signature(roster, selected, method)
+        first = Bucket(plan, 0, pieces, rows // pieces, f"{method}-{slot}", roster.stamp)
+        with write_sections(blobs, first.plan_blob) as writer:
+            for part, holdings in selected.items():
+                writer.append(part, holdings)
+        yield from (replace(first, piece=piece) for piece in range(pieces))
 
 
 def shared_fqdns(holdings: Holdings) -> Holdings:
@@ -111,12 +125,14 @@ def split_by(column: str, holdings: Holdings) -> Iterator[tuple[int, Holdings]]:
         yield int(holdings[column][start]), holdings[start:stop]
 
 
-def _groupings(fqdns: Hashes, sizes: Indexes, limit: int) -> Iterator[tuple[Hashes, bool]]:
+def _groupings(fqdns: Hashes, sizes: Indexes, limit: int) -> Iterator[tuple[str, Hashes, bool]]:
+    """A name, the FQDNs, and whether that is a large one alone."""
     large = sizes > limit // 4
-    yield from ((fqdn, True) for fqdn in fqdns[large].reshape(-1, 1))
+    yield from ((f"{fqdn[0]:x}", fqdn, True) for fqdn in fqdns[large].reshape(-1, 1))
     small = fqdns[~large]
-    prefixes = small >> np.uint64(64 - SHARD_BITS - _halvings(int(sizes[~large].sum()), limit))
-    yield from ((group, False) for group in np.split(small, starts_of_runs(prefixes))[1:])
+    bits = SHARD_BITS + _halvings(int(sizes[~large].sum()), limit)
+    for group in np.split(small, starts_of_runs(small >> np.uint64(64 - bits)))[1:]:
+        yield f"{int(group[0]) >> 64 - bits:x}-in-{bits}", group, False
 
 
 def _halvings(rows: int, limit: int) -> int:

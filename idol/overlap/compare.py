@@ -1,15 +1,20 @@
 """The two plans that find a bucket's shared triples. They give the same answer."""
 
 from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
 
 from idol.overlap.buckets import Bucket, split_by
-from idol.overlap.holders import Sets, count_shared
+from idol.overlap.holders import Sets, count_shared, unite
 from idol.overlap.index import Holdings
+from idol.overlap.roster import Roster
 from idol.overlap.stretch import Stretch
 from idol.scan.blob import Part, open_scan
-from idol.scan.rows import Hashes, Indexes, lengths_of_runs, starts_of_runs
+from idol.scan.rows import Hashes, Indexes, lengths_of_runs, starts_of_runs, sum_by
+from idol.store.backend import Blobs
+from idol.store.sections import read_sections, write_sections
 
 # What cross-lookup costs, in units of one merged fingerprint; docs/performance.md has the measurement.
 _COST_OF_A_PAIR = 1500
@@ -18,45 +23,64 @@ _COST_OF_A_PROBE = 0.7
 _COST_OF_A_READ = 0.06
 
 
-class Comparison:
-    def __init__(self, stretch: Stretch, bucket: Bucket) -> None:
-        self._stretch = stretch
-        self._bucket = bucket
+@dataclass(frozen=True, slots=True)
+class Shared:
+    """Each set of two or more holders, and how many of a bucket's triples exactly they hold."""
 
-    def shared_triples(self, plan: str) -> tuple[Sets, Indexes]:
-        """Each set of two or more holders, and how many triples exactly they hold."""
-        holdings = self._bucket.holdings(self._stretch.blobs, Part.TRIPLES)
+    sets: Sets
+    counts: Indexes
+
+    @classmethod
+    def find(cls, stretch: Stretch, bucket: Bucket, plan: str = "merge") -> Self:
+        holdings = stretch.holdings(Part.TRIPLES)
         if plan == "auto":
-            probed = cross_lookup_is_cheaper(holdings, self._bucket.pieces)
+            probed = cross_lookup_is_cheaper(holdings, bucket.pieces)
         else:
             probed = np.full(len(holdings), plan == "bloom")
-        merged = self._stretch.held(self._bucket, Part.TRIPLES, holdings[~probed])
+        merged = stretch.held(bucket, Part.TRIPLES, holdings[~probed])
         holders, hashes = [merged.holders], [merged.hashes]
         for fqdn, same_fqdn in split_by("fqdn", holdings[probed]):
-            for holder, found in self._cross_lookup(fqdn, same_fqdn):
+            for holder, found in _cross_lookup(stretch, bucket, fqdn, same_fqdn):
                 holders.append(np.full(len(found), holder, np.uint32))
                 hashes.append(found)
-        return count_shared(np.concatenate(holders), np.concatenate(hashes))
+        return cls(*count_shared(np.concatenate(holders), np.concatenate(hashes)))
 
-    def _cross_lookup(self, fqdn: int, holdings: Holdings) -> Iterator[tuple[int, Hashes]]:
-        """Only the fingerprints that pass a larger holder's filter, and prove to be there."""
-        by_size = holdings[np.argsort(holdings["count"], kind="stable")][
-            ["holder", "start", "count"]
-        ].tolist()
-        smaller: list[tuple[int, Hashes, np.ndarray]] = []
-        for holder, start, count in by_size:
-            with open_scan(self._stretch.blobs, self._stretch.roster.blobs[holder]) as scan:
-                bloom = scan.filter(fqdn)
-                for _, keys, found in smaller:
-                    # A key that a holder before this one has is probed for as that holder's.
-                    hits = np.flatnonzero(bloom.may_hold(keys) & ~found)
-                    confirmed = hits[scan.holds(Part.TRIPLES, start, start + count, keys[hits])]
-                    found[confirmed] = True
-                    yield holder, keys[confirmed]
-                if len(smaller) + 1 < len(by_size):
-                    keys = scan.hashes(Part.TRIPLES, *self._bucket.span(scan, Part.TRIPLES, start, count))
-                    smaller.append((holder, keys, np.zeros(len(keys), bool)))
-        yield from ((holder, keys[found]) for holder, keys, found in smaller)
+    @classmethod
+    def load(cls, blobs: Blobs, roster: Roster, name: str) -> Self:
+        with read_sections(blobs, name) as sections:
+            return cls(Sets.load(sections, "sets", roster), sections.narrow("counts"))
+
+    def save(self, blobs: Blobs, roster: Roster, name: str) -> None:
+        with write_sections(blobs, name) as writer:
+            self.sets.save(writer, "sets", roster)
+            writer.write_narrow("counts", self.counts)
+
+    def patched(self, taken: Self, added: Self, renumbered: Indexes) -> Self:
+        sets, numbers = unite(self.sets.renumbered(renumbered), taken.sets.renumbered(renumbered), added.sets)
+        counts = sum_by(np.concatenate(numbers), np.concatenate([self.counts, -taken.counts, added.counts]))
+        left = np.flatnonzero(counts)
+        return type(self)(sets.select(left), counts[left])
+
+
+def _cross_lookup(
+    stretch: Stretch, bucket: Bucket, fqdn: int, holdings: Holdings
+) -> Iterator[tuple[int, Hashes]]:
+    """Only the fingerprints that pass a larger holder's filter, and prove to be there."""
+    by_size = holdings[np.argsort(holdings["count"], kind="stable")]
+    smaller: list[tuple[int, Hashes, np.ndarray]] = []
+    for holder, start, count in by_size[["holder", "start", "count"]].tolist():
+        with open_scan(stretch.blobs, stretch.roster.blobs[holder]) as scan:
+            bloom = scan.filter(fqdn)
+            for _, keys, found in smaller:
+                # A key that a holder before this one has is probed for as that holder's.
+                hits = np.flatnonzero(bloom.may_hold(keys) & ~found)
+                confirmed = hits[scan.holds(Part.TRIPLES, start, start + count, keys[hits])]
+                found[confirmed] = True
+                yield holder, keys[confirmed]
+            if len(smaller) + 1 < len(by_size):
+                keys = scan.hashes(Part.TRIPLES, *bucket.span(scan, Part.TRIPLES, start, count))
+                smaller.append((holder, keys, np.zeros(len(keys), bool)))
+    yield from ((holder, keys[found]) for holder, keys, found in smaller)
 
 
 def cross_lookup_is_cheaper(holdings: Holdings, pieces: int) -> np.ndarray:

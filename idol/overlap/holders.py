@@ -37,15 +37,27 @@ class Sets:
     def starts(self) -> Indexes:
         return np.cumsum(self.sizes) - self.sizes
 
+    @property
+    def owners(self) -> Indexes:
+        """For each of `members`, the number of its set."""
+        return np.repeat(np.arange(len(self)), self.sizes)
+
     def select(self, chosen: Indexes) -> "Sets":
         sizes = self.sizes[chosen]
         return Sets(sizes, self.members[spread(self.starts[chosen], sizes)])
 
+    def used(self, numbers: Indexes) -> tuple["Sets", Indexes]:
+        """Only the sets that these numbers name, and the numbers for those."""
+        is_used = np.bincount(numbers, minlength=len(self)) > 0
+        return self.select(np.flatnonzero(is_used)), (np.cumsum(is_used) - 1)[numbers]
+
+    def renumbered(self, numbers: Indexes) -> "Sets":
+        return Sets(self.sizes, numbers[self.members])
+
     def have(self, chosen: Indexes, members: Indexes) -> NDArray[np.bool_]:
         """Whether each chosen set has the member beside it."""
-        known = np.repeat(np.arange(len(self)), self.sizes) << 32 | self.members
-        asked = chosen.astype(np.int64) << 32 | members
-        return places_among(scramble(known.view(np.uint64)), scramble(asked.view(np.uint64))) < len(known)
+        known = pair_hashes(self.owners, self.members)
+        return places_among(known, pair_hashes(chosen, members)) < len(known)
 
     def save(self, writer: SectionWriter, name: str, roster: Roster) -> None:
         """Of distributions, so that a run with another roster can load them."""
@@ -60,11 +72,27 @@ class Sets:
         return cls(sections.narrow(f"{name}.sizes"), holders[sections.narrow(f"{name}.members")])
 
 
+def unite(*parts: Sets) -> tuple[Sets, list[Indexes]]:
+    """The distinct sets of all parts, and for each part the numbers of its own among them."""
+    sets = Sets(
+        np.concatenate([each.sizes for each in parts]), np.concatenate([each.members for each in parts])
+    )
+    sums = np.append(np.uint64(0), np.cumsum(scramble(sets.members.view(np.uint64) + np.uint64(1))))
+    starts = sets.starts
+    numbers, example = number_distinct(sums[starts + sets.sizes] - sums[starts])
+    return sets.select(example), np.split(numbers, np.cumsum([len(each) for each in parts[:-1]]))
+
+
 def sorted_by_hash(holders: NDArray[np.uint32], hashes: Hashes) -> Rows:
     """Rows whose tag is the holder, and whose value is their place in the columns."""
     rows = np.empty(len(hashes), ROW)
     rows["hash"], rows["value"], rows["group"], rows["tag"] = hashes, np.arange(len(rows)), 0, holders
     return sort_rows(rows, _ONE_GROUP, Equals.KEEP_ONE)
+
+
+def pair_hashes(first: NDArray[np.integer], second: NDArray[np.integer]) -> Hashes:
+    """Distinct for distinct pairs of 32-bit numbers."""
+    return scramble((first.astype(np.int64, copy=False) << 32 | second).view(np.uint64))
 
 
 def places_among(known: Hashes, asked: Hashes) -> Indexes:

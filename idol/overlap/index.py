@@ -12,7 +12,7 @@ from idol.store.sections import read_sections, write_sections
 SHARD_BITS = 4
 SHARDS = 2**SHARD_BITS
 WORK_FOLDER = "overlap/work"
-# The results of buckets, which later runs reuse.
+# The plans and results of buckets, which later runs reuse.
 SETS_FOLDER = "overlap/sets"
 
 # A segment of the blob of the distribution numbered `holder`.

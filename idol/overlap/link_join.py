@@ -1,16 +1,17 @@
 """Match a bucket's objects with its subjects, and reduce the links to counts per pair of holder sets."""
 
 from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
 
 from idol.overlap.buckets import Bucket
-from idol.overlap.holders import Sets, holder_sets, places_among, sorted_by_hash
+from idol.overlap.holders import Sets, holder_sets, pair_hashes, places_among, sorted_by_hash, unite
 from idol.overlap.roster import Roster
 from idol.overlap.stretch import Held, Stretch
 from idol.scan._sort import number_distinct
 from idol.scan.blob import Part
-from idol.scan.rows import Hashes, Indexes, links_in, scramble, sum_by
+from idol.scan.rows import Hashes, Indexes, links_in, sum_by
 from idol.store.backend import Blobs
 from idol.store.sections import read_sections, write_sections
 
@@ -32,6 +33,57 @@ class BucketLinks:
     predicate: Indexes
     count: Indexes
 
+    @classmethod
+    def find(cls, stretch: Stretch, bucket: Bucket) -> Self:
+        subjects, links = (
+            stretch.held(bucket, part, stretch.holdings(part)) for part in (Part.SUBJECTS, Part.LINKS)
+        )
+        # Equal bundles are the same triples, which the distributions of one dataset must not count twice.
+        rows = sorted_by_hash(links.holders, links.identities)
+        starts, origin, origins = holder_sets(rows)
+        kept = rows["value"][starts].astype(np.int64)
+        target, targets = _describers(subjects, links.hashes[kept])
+        return cls._added_up(
+            origins, targets, origin, target, links.predicates[kept], links_in(links.bundles[kept])
+        )
+
+    def patched(self, taken: Self, added: Self, renumbered: Indexes) -> Self:
+        origins, origin = unite(
+            self.origins.renumbered(renumbered), taken.origins.renumbered(renumbered), added.origins
+        )
+        targets, target = unite(
+            self.targets.renumbered(renumbered), taken.targets.renumbered(renumbered), added.targets
+        )
+        terms = self, taken, added
+        return self._added_up(
+            origins,
+            targets,
+            np.concatenate([numbers[term.origin] for numbers, term in zip(origin, terms, strict=True)]),
+            np.concatenate([numbers[term.target] for numbers, term in zip(target, terms, strict=True)]),
+            np.concatenate([term.predicates[term.predicate] for term in terms]),
+            np.concatenate([self.count, -taken.count, added.count]),
+        )
+
+    @classmethod
+    def _added_up(
+        cls,
+        origins: Sets,
+        targets: Sets,
+        origin: Indexes,
+        target: Indexes,
+        predicates: Hashes,
+        counts: Indexes,
+    ) -> Self:
+        numbers, example = number_distinct(pair_hashes(origin, target) + predicates)
+        counts = sum_by(numbers, counts)
+        example = example[counts != 0]
+        origins, origin = origins.used(origin[example])
+        targets, target = targets.used(target[example])
+        predicate, first = number_distinct(predicates[example])
+        return cls(
+            origins, targets, predicates[example[first]], origin, target, predicate, counts[counts != 0]
+        )
+
     def save(self, blobs: Blobs, roster: Roster, name: str) -> None:
         with write_sections(blobs, name) as writer:
             self.origins.save(writer, "origins", roster)
@@ -41,7 +93,7 @@ class BucketLinks:
                 writer.write_narrow(column, getattr(self, column))
 
     @classmethod
-    def load(cls, blobs: Blobs, roster: Roster, name: str) -> "BucketLinks":
+    def load(cls, blobs: Blobs, roster: Roster, name: str) -> Self:
         with read_sections(blobs, name) as sections:
             return cls(
                 Sets.load(sections, "origins", roster),
@@ -49,26 +101,6 @@ class BucketLinks:
                 sections.array("predicates", np.uint64),
                 *map(sections.narrow, _COLUMNS),
             )
-
-
-def join_links(stretch: Stretch, bucket: Bucket) -> BucketLinks:
-    described, links = (
-        stretch.held(bucket, part, bucket.holdings(stretch.blobs, part))
-        for part in (Part.SUBJECTS, Part.LINKS)
-    )
-    # Equal bundles are the same triples, which the distributions of one dataset must not count twice.
-    rows = sorted_by_hash(links.holders, links.hashes ^ scramble(links.predicates + links.bundles))
-    starts, origin, origins = holder_sets(rows)
-    kept = rows["value"][starts].astype(np.int64)
-    target, targets = _describers(described, links.hashes[kept])
-    labels = links.predicates[kept]
-
-    numbers, first = number_distinct(scramble((origin << 32 | target).view(np.uint64)) + labels)
-    predicate, example = number_distinct(labels[first])
-    counts = sum_by(numbers, links_in(links.bundles[kept]))
-    return BucketLinks(
-        origins, targets, labels[first[example]], origin[first], target[first], predicate, counts
-    )
 
 
 def _describers(subjects: Held, objects: Hashes) -> tuple[Indexes, Sets]:

@@ -5,12 +5,14 @@ import numpy as np
 from idol.model.overlap import Level
 from idol.overlap.buckets import Bucket
 from idol.overlap.grouping import Grouping, grouping_of
-from idol.overlap.link_join import BucketLinks, join_links
+from idol.overlap.holders import Sets, pair_hashes
+from idol.overlap.link_join import BucketLinks
 from idol.overlap.pairs import add_up, counts_of, make_rows, write_pairs
 from idol.overlap.per_group import write_per_group
 from idol.overlap.results import LINK_LEVELS
 from idol.overlap.stretch import Stretch
-from idol.scan.rows import spread
+from idol.scan._sort import number_distinct
+from idol.scan.rows import Indexes, sum_by
 from idol.steps import Context
 from idol.store.sections import SectionWriter, write_sections
 
@@ -20,27 +22,36 @@ def tally_links(context: Context, stretch: Stretch, bucket: Bucket) -> None:
     if blobs.exists(bucket.sets_blob):
         links = BucketLinks.load(blobs, roster, bucket.sets_blob)
     else:
-        links = join_links(stretch, bucket)
+        links = BucketLinks.find(stretch, bucket)
         links.save(blobs, roster, bucket.sets_blob)
         context.count("link_buckets_joined", 1)
+    # Many rows differ only in their predicate, which only the links between datasets name.
+    pair, example = number_distinct(pair_hashes(links.origin, links.target))
     with write_sections(blobs, bucket.tally_blob) as writer:
         for level in LINK_LEVELS:
-            _write_level(writer, grouping_of(roster, level), links, context.settings.overlap.crowd)
+            grouping = grouping_of(roster, level)
+            _write_level(writer, grouping, links, pair, example, context.settings.overlap.crowd)
 
 
-def _write_level(writer: SectionWriter, grouping: Grouping, links: BucketLinks, crowd: int) -> None:
-    origins = grouping.paired_groups(grouping.members_per_group(links.origins))
+def _write_level(
+    writer: SectionWriter, grouping: Grouping, links: BucketLinks, pair: Indexes, example: Indexes, crowd: int
+) -> None:
+    """`pair` numbers the rows by their origins and targets, and `example` has a row of each such pair."""
+    origins = grouping.paired_groups(grouping.members_per_group(links.origins)).select(links.origin[example])
     targets = grouping.paired_groups(grouping.members_per_group(links.targets))
-    sizes = origins.sizes[links.origin]
-    firsts = origins.members[spread(origins.starts[links.origin], sizes)]
-    rows = np.repeat(np.arange(len(sizes)), sizes)
-    labels: np.ndarray | int = 0
-    if grouping.level is Level.DATASET:
+    pairs = origins.owners
+    target = links.target[example[pairs]]
+    if grouping.level is Level.DISTRIBUTION:
+        rows = make_rows(origins.members, target, sum_by(pair, links.count)[pairs])
+    else:
         # What one distribution of a dataset describes is no link from another.
-        away = ~targets.have(links.target[rows], firsts)
-        firsts, rows = firsts[away], rows[away]
-        labels = links.predicates[links.predicate[rows]]
-    claims = add_up([make_rows(firsts, links.target[rows], links.count[rows], labels)], len(grouping))
+        away = ~targets.have(target, origins.members)
+        origins = Sets(np.bincount(pairs[away], minlength=len(example)), origins.members[away]).select(pair)
+        kept = origins.owners
+        rows = make_rows(
+            origins.members, links.target[kept], links.count[kept], links.predicates[links.predicate[kept]]
+        )
+    claims = add_up([rows], len(grouping))
     dangling = links.targets.sizes[claims["tag"]] == 0
     counts = counts_of(claims)
     write_per_group(writer, f"{grouping.level}.own", claims["group"], counts * ~dangling, counts * dangling)

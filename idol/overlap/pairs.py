@@ -144,8 +144,7 @@ def _multiply(claims: Rows, sets: Sets, groups: int) -> Iterator[Rows]:
 
 
 def _nominate(claims: Rows, crowds: Sets, size_ranks: Indexes, mutual: bool) -> Iterator[Rows]:
-    owners = np.repeat(np.arange(len(crowds)), crowds.sizes)
-    by_size = crowds.members[np.lexsort((size_ranks[crowds.members], owners))]
+    by_size = crowds.members[np.lexsort((size_ranks[crowds.members], crowds.owners))]
     starts, sizes = crowds.starts[claims["tag"]], crowds.sizes[claims["tag"]]
     partners = np.minimum(sizes, LARGEST_OF_A_CROWD)
     if mutual:

@@ -17,7 +17,9 @@ from idol.store.sections import read_sections, write_sections
 from idol.store.store import Store
 from idol.store.tables import DATASETS, DISTRIBUTIONS, READINGS
 
-_BLOB = "overlap/roster"
+LATEST = "overlap/roster"
+# That of the last analysis that finished.
+FORMER = "overlap/former-roster"
 
 
 @dataclass(frozen=True, slots=True)
@@ -108,8 +110,8 @@ def _with_ancestors(store: Store, own_members: dict[str, set[int]]) -> list[Grou
     return [Group(key, sorted(members[key]), paired=parents.get(key) not in known) for key in sorted(members)]
 
 
-def save_roster(store: Store, roster: Roster) -> None:
-    with write_sections(store.blobs, _BLOB) as writer:
+def save_roster(store: Store, roster: Roster, name: str = LATEST) -> None:
+    with write_sections(store.blobs, name) as writer:
         writer.write_json("roster", roster)
         writer.write_json("stamp", roster.stamp)
 
@@ -117,14 +119,12 @@ def save_roster(store: Store, roster: Roster) -> None:
 _loaded: dict[str, Roster] = {}
 
 
-def load_roster(store: Store) -> Roster:
-    """That of the latest analysis; empty if there was none. Every task asks, so the last one is kept."""
-    if not store.blobs.exists(_BLOB):
+def load_roster(store: Store, name: str = LATEST) -> Roster:
+    """Empty if there was no analysis. Every task asks, so the last one of each name is kept."""
+    if not store.blobs.exists(name):
         return Roster()
-    with read_sections(store.blobs, _BLOB) as sections:
-        stamp = sections.json("stamp", str)
-        if (roster := _loaded.get(stamp)) is None:
-            roster = sections.json("roster", Roster)
-            _loaded.clear()
-            _loaded[stamp] = roster
+    with read_sections(store.blobs, name) as sections:
+        roster = _loaded.get(name)
+        if roster is None or roster.stamp != sections.json("stamp", str):
+            roster = _loaded[name] = sections.json("roster", Roster)
         return roster

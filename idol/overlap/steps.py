@@ -11,11 +11,14 @@ import numpy as np
 
 from idol.model.overlap import Level
 from idol.overlap.buckets import LINK_BUCKETS, OVERLAP_BUCKETS, Bucket, plan_buckets, shared_fqdns
+from idol.overlap.compare import Shared
 from idol.overlap.grouping import grouping_of
 from idol.overlap.index import SETS_FOLDER, SHARDS, WORK_FOLDER, build_shard, chunks, collect_chunk
+from idol.overlap.link_join import BucketLinks
 from idol.overlap.link_sums import store_incoming_links, store_links
 from idol.overlap.link_tally import tally_links
 from idol.overlap.partners import store_overlaps, store_totals
+from idol.overlap.patch import FORMER_BUCKETS, MOST_BUCKETS, patch, remember
 from idol.overlap.results import INCOMING_LINKS, LAST_PARTNERS, LINK_LEVELS, LINKS, OVERLAPS
 from idol.overlap.roster import Roster, load_roster, make_roster, save_roster
 from idol.overlap.stretch import Stretch, stretches
@@ -62,6 +65,13 @@ def _cut_shard(shard: int, context: Context) -> None:
     for table, parts, method in ((OVERLAP_BUCKETS, shared, settings.plan), (LINK_BUCKETS, linked, "join")):
         buckets = plan_buckets(store.blobs, roster, parts, limit=settings.bucket_rows, method=method)
         store[table].put_many((bucket.name, bucket) for bucket in buckets)
+
+
+def _plan_patches(context: Context, roster: Roster) -> Iterator[Task]:
+    if context.store[FORMER_BUCKETS].count():
+        for table, kind in ((LINK_BUCKETS, BucketLinks), (OVERLAP_BUCKETS, Shared)):
+            for buckets in stretches(context.store[table].values(), context.job.workers, MOST_BUCKETS):
+                yield partial(patch, kind, buckets)
 
 
 def _plan_tallies(context: Context, roster: Roster) -> Iterator[Task]:
@@ -113,15 +123,17 @@ def _sum_incoming(level: Level, targets: range, context: Context) -> None:
 
 
 def _plan_tidying(context: Context) -> Iterator[Task]:
-    context.store[FINISHED].put("inputs", _inputs(context, load_roster(context.store)))
+    store = context.store
+    if not store[FINISHED].get("inputs"):
+        remember(store, load_roster(store))
+        store[FINISHED].put("inputs", _inputs(context, load_roster(store)))
     return (partial(_tidy, folder) for folder in (WORK_FOLDER, SETS_FOLDER))
 
 
 def _tidy(folder: str, context: Context) -> None:
     store = context.store
-    in_use = {
-        bucket.sets_blob for table in (OVERLAP_BUCKETS, LINK_BUCKETS) for bucket in store[table].values()
-    }
+    buckets = (bucket for table in (OVERLAP_BUCKETS, LINK_BUCKETS) for bucket in store[table].values())
+    in_use = {name for bucket in buckets for name in (bucket.sets_blob, bucket.plan_blob)}
     store.blobs.delete([name for name in store.blobs.names(folder) if name not in in_use])
 
 
@@ -149,6 +161,7 @@ def _do(context: Context, task: Task) -> None:
 STEPS: list[Step[Any]] = [
     Step("index FQDNs", _plan_index, _do),
     Step("cut buckets", partial(_unless_finished, _plan_buckets), _do),
+    Step("patch buckets", partial(_unless_finished, _plan_patches), _do),
     Step("match triples and links", partial(_unless_finished, _plan_tallies), _do),
     Step("add up pairs", partial(_unless_finished, _plan_sums), _do),
     Step("add up incoming links", partial(_unless_finished, _plan_incoming), _do),

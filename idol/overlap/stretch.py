@@ -11,14 +11,17 @@ from itertools import groupby
 import numpy as np
 from numpy.typing import NDArray
 
-from idol.overlap.buckets import Bucket, split_by
+from idol.overlap.buckets import Bucket, Span, split_by
 from idol.overlap.index import Holdings
 from idol.overlap.roster import Roster
-from idol.scan.blob import HASH, Part, open_scan
-from idol.scan.rows import Hashes
+from idol.scan.blob import HASH, Part, ScanBlob, open_scan
+from idol.scan.rows import Hashes, scramble
 from idol.store.backend import Blobs
 
-_MOST_BUCKETS = 4
+_MOST_SIEVE_BITS = 24
+
+# A holder, and the columns of some of its rows.
+_Columns = tuple[int, list[Hashes]]
 
 
 def _no_hashes() -> Hashes:
@@ -35,13 +38,18 @@ class Held:
     bundles: Hashes = field(default_factory=_no_hashes)
     predicates: Hashes = field(default_factory=_no_hashes)
 
+    @property
+    def identities(self) -> Hashes:
+        """Equal where holders have the same row."""
+        return self.hashes ^ scramble(self.predicates + self.bundles) if len(self.bundles) else self.hashes
 
-def stretches(buckets: Iterable[Bucket], workers: int) -> Iterator[list[Bucket]]:
+
+def stretches(buckets: Iterable[Bucket], workers: int, most: int = 4) -> Iterator[list[Bucket]]:
     """Short enough to give every worker one. Their lengths are powers of two, as the plans' pieces are."""
     in_order = sorted(buckets, key=lambda bucket: (-bucket.rows, bucket.plan, bucket.piece))
     for _, same_plan in groupby(in_order, key=lambda bucket: bucket.plan):
         pieces = list(same_plan)
-        length = max(1, min(_MOST_BUCKETS, len(pieces) >> (workers - 1).bit_length()))
+        length = max(1, min(most, len(pieces) >> (workers - 1).bit_length()))
         yield from (pieces[start : start + length] for start in range(0, len(pieces), length))
 
 
@@ -49,31 +57,59 @@ class Stretch:
     def __init__(self, blobs: Blobs, roster: Roster, buckets: Sequence[Bucket]) -> None:
         self.blobs = blobs
         self.roster = roster
+        self._buckets = buckets
         first = buckets[0]
         self._whole = replace(first, piece=first.piece // len(buckets), pieces=first.pieces // len(buckets))
-        self._cuts = np.array([bucket.hash_range[0] for bucket in buckets[1:]], HASH)
-        self._first_piece = first.piece
-        self._spans: dict[Part, list[tuple[int, list[int], list[Hashes]]]] = {}
+        self._read_parts: dict[Part, list[_Columns]] = {}
+        # By the low bits of a hash, whether its rows are wanted.
+        self._sieve: NDArray[np.bool_] | None = None
+
+    def only(self, hashes: Hashes) -> "Stretch":
+        """The same with the rows of these hashes, and of about one in a hundred others."""
+        sieved = Stretch(self.blobs, self.roster, self._buckets)
+        sieved._sieve = np.zeros(2 ** min((64 * len(hashes)).bit_length(), _MOST_SIEVE_BITS), bool)
+        sieved._sieve[hashes.view(np.int64) & len(sieved._sieve) - 1] = True
+        return sieved
+
+    def holdings(self, part: Part) -> Holdings:
+        return self._whole.holdings(self.blobs, part)
 
     def held(self, bucket: Bucket, part: Part, holdings: Holdings) -> Held:
-        """`holdings` must be the same for every bucket."""
-        if part not in self._spans:
-            self._spans[part] = list(self._read(part, holdings))
-        spans, place = self._spans[part], bucket.piece - self._first_piece
-        cut = [[column[at[place] : at[place + 1]] for column in columns] for _, at, columns in spans]
-        columns = [np.concatenate(pieces) for pieces in zip(*cut, strict=True)]
-        holders = np.array([holder for holder, _, _ in spans], np.uint32)
-        return Held(holders.repeat([len(pieces[0]) for pieces in cut]), *columns)
+        """One bucket's rows. `holdings` must be the same for every bucket."""
+        if part not in self._read_parts:
+            self._read_parts[part] = list(self._read(part, holdings))
+        if len(self._buckets) == 1:
+            return _joined(self._read_parts.pop(part))
+        # Only a plan of one FQDN has several buckets, and its hashes are in order.
+        low, high = bucket.hash_range
+        first, last = np.uint64(low), np.uint64(high - 1)
+        pieces = []
+        for holder, columns in self._read_parts[part]:
+            inside = slice(columns[0].searchsorted(first), columns[0].searchsorted(last, "right"))
+            pieces.append((holder, [column[inside] for column in columns]))
+        return _joined(pieces)
 
-    def _read(self, part: Part, holdings: Holdings) -> Iterator[tuple[int, list[int], list[Hashes]]]:
-        """For each span of rows: its holder, where each bucket starts and the last ends, and its columns."""
+    def all_held(self, part: Part, holdings: Holdings) -> Held:
+        return _joined(list(self._read(part, holdings)))
+
+    def _read(self, part: Part, holdings: Holdings) -> Iterator[_Columns]:
         for holder, own in split_by("holder", holdings):
             with open_scan(self.blobs, self.roster.blobs[holder]) as scan:
                 for span in self._whole.spans(scan, part, own):
-                    columns = [scan.hashes(part, span.start, span.stop)[span.wanted]]
-                    if part is Part.LINKS:
-                        numbers = scan.predicate_numbers(part, span.start, span.stop)[span.wanted]
-                        columns.append(scan.bundles(span.start, span.stop)[span.wanted])
-                        columns.append(scan.predicate_hashes.take(numbers))
-                    # Only a plan of one FQDN has cuts, and its hashes are in order.
-                    yield holder, [0, *columns[0].searchsorted(self._cuts).tolist(), len(columns[0])], columns
+                    yield holder, self._columns(scan, part, span)
+
+    def _columns(self, scan: ScanBlob, part: Part, span: Span) -> list[Hashes]:
+        hashes, wanted = scan.hashes(part, span.start, span.stop), span.wanted
+        if self._sieve is not None:
+            passed = np.flatnonzero(self._sieve.take(hashes[wanted].view(np.int64) & len(self._sieve) - 1))
+            wanted = passed if isinstance(wanted, slice) else wanted[passed]
+        if part is not Part.LINKS:
+            return [hashes[wanted]]
+        predicates = scan.predicate_hashes.take(scan.predicate_numbers(part, span.start, span.stop)[wanted])
+        return [hashes[wanted], scan.bundles(span.start, span.stop)[wanted], predicates]
+
+
+def _joined(pieces: list[_Columns]) -> Held:
+    holders = np.array([holder for holder, _ in pieces], np.uint32)
+    columns = zip(*(columns for _, columns in pieces), strict=True)
+    return Held(holders.repeat([len(columns[0]) for _, columns in pieces]), *map(np.concatenate, columns))

@@ -10,7 +10,7 @@ import numpy as np
 
 from idol.model.overlap import Level
 from idol.overlap.buckets import OVERLAP_BUCKETS, Bucket
-from idol.overlap.compare import Comparison
+from idol.overlap.compare import Shared
 from idol.overlap.grouping import Grouping, as_matrix, grouping_of
 from idol.overlap.holders import Sets
 from idol.overlap.index import WORK_FOLDER
@@ -20,8 +20,7 @@ from idol.overlap.roster import Roster, load_roster
 from idol.overlap.stretch import Stretch
 from idol.scan.rows import Indexes
 from idol.steps import Context
-from idol.store.backend import Blobs
-from idol.store.sections import SectionWriter, read_sections, write_sections
+from idol.store.sections import SectionWriter, write_sections
 from idol.store.store import Store
 
 BASELINE = f"{WORK_FOLDER}/tally-baseline"
@@ -36,13 +35,13 @@ def tally_baseline(context: Context) -> None:
 
 def tally_bucket(context: Context, stretch: Stretch, bucket: Bucket) -> None:
     blobs, roster = stretch.blobs, stretch.roster
-    if not blobs.exists(bucket.sets_blob):
-        sets, counts = Comparison(stretch, bucket).shared_triples(context.settings.overlap.plan)
-        with write_sections(blobs, bucket.sets_blob) as writer:
-            sets.save(writer, "sets", roster)
-            writer.write_narrow("counts", counts)
+    if blobs.exists(bucket.sets_blob):
+        found = Shared.load(blobs, roster, bucket.sets_blob)
+    else:
+        found = Shared.find(stretch, bucket, context.settings.overlap.plan)
+        found.save(blobs, roster, bucket.sets_blob)
         context.count("buckets_compared", 1)
-    sets, counts = _load(blobs, roster, bucket)
+    sets, counts = found.sets, found.counts
     shared = as_matrix(sets, len(roster.keys)).T @ counts
     holders = np.flatnonzero(shared)
     with_taken_back = Sets(np.append(sets.sizes, np.ones_like(holders)), np.append(sets.members, holders))
@@ -51,12 +50,9 @@ def tally_bucket(context: Context, stretch: Stretch, bucket: Bucket) -> None:
 
 def shared_triples(store: Store, roster: Roster) -> Iterator[tuple[Sets, Indexes]]:
     """A bucket at a time: sets of two or more distributions, and how many triples exactly each holds."""
-    return (_load(store.blobs, roster, bucket) for bucket in store[OVERLAP_BUCKETS].values())
-
-
-def _load(blobs: Blobs, roster: Roster, bucket: Bucket) -> tuple[Sets, Indexes]:
-    with read_sections(blobs, bucket.sets_blob) as sections:
-        return Sets.load(sections, "sets", roster), sections.narrow("counts")
+    for bucket in store[OVERLAP_BUCKETS].values():
+        found = Shared.load(store.blobs, roster, bucket.sets_blob)
+        yield found.sets, found.counts
 
 
 def _write_tally(context: Context, roster: Roster, name: str, sets: Sets, counts: Indexes) -> None:

@@ -1,5 +1,6 @@
 """Puts made-up distributions in a store, and runs the overlap steps on them."""
 
+import uuid
 from collections import Counter
 from dataclasses import replace
 
@@ -31,9 +32,11 @@ def fill(store, files, datasets=None, sources=None):
             sources=tuple((sources or {}).get(url, ())),
         )
         store[DISTRIBUTIONS].put(url, listed)
-        result = scan_blocks(store.blobs, url, ["".join(f"{s} {p} {o} .\n" for s, p, o in triples).encode()])
+        # As in a run, no blob is written over.
+        name = uuid.uuid4().hex
+        result = scan_blocks(store.blobs, name, ["".join(f"{s} {p} {o} .\n" for s, p, o in triples).encode()])
         reading = Reading(
-            status=Status.OK, counts=result.counts, digest=result.digest, blob=url if triples else ""
+            status=Status.OK, counts=result.counts, digest=result.digest, blob=name if triples else ""
         )
         store[READINGS].put(url, reading)
 

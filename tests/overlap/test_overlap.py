@@ -152,7 +152,8 @@ def test_only_fqdns_whose_fingerprints_changed_are_compared_again(store, make_co
     fill(store, files)
     assert analyse(make_context, bucket_rows=400)["buckets_compared"] == 1
     assert pairs_found(store) == {("b", "c"): 199}
-    assert len(list(store.blobs.names("overlap/sets"))) == 2
+    # A plan and a result for each of the two.
+    assert len(list(store.blobs.names("overlap/sets"))) == 4
     assert not list(store.blobs.names("overlap/work"))
 
 

@@ -1,0 +1,115 @@
+"""Bring the last analysis's buckets up to date, where only a few of their rows came or went.
+
+A bucket's result is a sum over its hashes. So the new one is the former one, less what the touched hashes
+gave then, plus what they give now. Other hashes may count as touched too: their two terms cancel.
+"""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from typing import Protocol, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from idol.errors import StoreError
+from idol.overlap.buckets import LINK_BUCKETS, OVERLAP_BUCKETS, Bucket
+from idol.overlap.holders import places_among
+from idol.overlap.index import Holdings
+from idol.overlap.roster import FORMER, Roster, load_roster, save_roster
+from idol.overlap.stretch import Stretch
+from idol.scan._sort import number_distinct
+from idol.scan.blob import Part
+from idol.scan.rows import Hashes, Indexes, scramble
+from idol.steps import Context
+from idol.store.backend import Blobs
+from idol.store.store import Store, Table
+
+# By place.
+FORMER_BUCKETS = Table("former_buckets", Bucket)
+# Patching reads few rows in full, so its stretches can be long.
+MOST_BUCKETS = 16
+# Where the holders that changed have more of the rows than this, starting afresh is as cheap.
+_MOST_CHANGED = 1 / 8
+
+
+class Result(Protocol):
+    """Of one bucket."""
+
+    @classmethod
+    def find(cls, stretch: Stretch, bucket: Bucket) -> Self: ...
+
+    @classmethod
+    def load(cls, blobs: Blobs, roster: Roster, name: str) -> Self: ...
+
+    def save(self, blobs: Blobs, roster: Roster, name: str) -> None: ...
+
+    def patched(self, taken: Self, added: Self, renumbered: Indexes) -> Self:
+        """`self` and `taken` number distributions by the former roster, from which `renumbered` leads."""
+
+
+def remember(store: Store, roster: Roster) -> None:
+    """For the next analysis to patch."""
+    save_roster(store, roster, FORMER)
+    store[FORMER_BUCKETS].clear()
+    for table in (OVERLAP_BUCKETS, LINK_BUCKETS):
+        store[FORMER_BUCKETS].put_many((bucket.place, bucket) for bucket in store[table].values())
+
+
+def patch(kind: type[Result], buckets: Sequence[Bucket], context: Context) -> None:
+    """What is not patched here is worked out afresh by the next step."""
+    store, blobs = context.store, context.store.blobs
+    by_place = store[FORMER_BUCKETS].get_many(bucket.place for bucket in buckets)
+    roster, former_roster = load_roster(store), load_roster(store, FORMER)
+    formers = [by_place[bucket.place] for bucket in buckets if bucket.place in by_place]
+    is_whole = len(formers) == len(buckets) and all(each.roster == former_roster.stamp for each in formers)
+    if not is_whole or blobs.exists(buckets[-1].sets_blob):
+        return
+    now, before = Stretch(blobs, roster, buckets), Stretch(blobs, former_roster, formers)
+    # A former scan may have been reclaimed.
+    with suppress(StoreError):
+        if (touched := _touched(before, now)) is None:
+            return
+        now, before = now.only(touched), before.only(touched)
+        # Those that have left share one number, and their counts cancel.
+        renumbered = places_among(roster.key_hashes, former_roster.key_hashes)
+        for bucket, former in zip(buckets, formers, strict=True):
+            result = kind.load(blobs, former_roster, former.sets_blob)
+            result = result.patched(kind.find(before, former), kind.find(now, bucket), renumbered)
+            result.save(blobs, roster, bucket.sets_blob)
+            context.count("buckets_patched", 1)
+
+
+def _touched(*stretches: Stretch) -> Hashes | None:
+    """The hashes of the rows that only one of the two has; None if finding them does not pay."""
+    holdings = {part: [stretch.holdings(part) for stretch in stretches] for part in Part}
+    changed = {part: _changed(stretches, both) for part, both in holdings.items()}
+    if _rows(changed) > _MOST_CHANGED * _rows(holdings):
+        return None
+    touched = []
+    for part, both in changed.items():
+        held = [stretch.all_held(part, own) for stretch, own in zip(stretches, both, strict=True)]
+        identities = [
+            each.identities + stretch.roster.key_hashes[each.holders]
+            for stretch, each in zip(stretches, held, strict=True)
+        ]
+        touched.append(np.concatenate([each.hashes for each in held])[_is_single(identities)])
+    return np.concatenate(touched)
+
+
+def _changed(stretches: Sequence[Stretch], both: list[Holdings]) -> list[Holdings]:
+    identities = [
+        scramble(scramble(stretch.roster.key_hashes[own["holder"]] + own["fqdn"]) + own["checksum"])
+        + own["count"].view(np.uint64)
+        for stretch, own in zip(stretches, both, strict=True)
+    ]
+    single = np.split(_is_single(identities), [len(both[0])])
+    return [own[chosen] for own, chosen in zip(both, single, strict=True)]
+
+
+def _is_single(identities: list[Hashes]) -> NDArray[np.bool_]:
+    numbers, _ = number_distinct(np.concatenate(identities))
+    return np.asarray(np.bincount(numbers)[numbers] == 1)
+
+
+def _rows(holdings: dict[Part, list[Holdings]]) -> int:
+    return sum(int(own["count"].sum()) for both in holdings.values() for own in both)
