@@ -4,11 +4,11 @@ import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from datetime import datetime
-from functools import lru_cache
 from types import NoneType
 from typing import Any
 
-from idol.publish.text import interleaved, plain, rounded, timestamp
+from idol.publish.columns import Speller, interleaved
+from idol.publish.text import plain, rounded, timestamp
 
 Cell = str | int | float | bool | datetime | tuple[str, ...] | None
 
@@ -37,21 +37,22 @@ REPOSITORIES_CSV = CsvFile.of("repositories.csv", "source repository kind title 
 
 
 def csv_line(cells: Iterable[Cell]) -> bytes:
-    return (",".join(map(_cell, cells)) + "\n").encode()
+    return (",".join(_cells(cells)) + "\n").encode()
 
 
 def csv_lines(first: Iterable[Cell], *columns: Iterable[Cell]) -> bytes:
     """Rows that all begin with the same cells, and go on with one of each column."""
-    pieces: list[str | list[str]] = [",".join(map(_cell, first))]
+    pieces: list[str | list[str]] = [",".join(_cells(first))]
     for column in columns:
-        pieces += (",", list(map(_cell, column)))
+        pieces += (",", _cells(column))
     return interleaved(len(pieces[-1]), [*pieces, "\n"]).encode()
 
 
-# Tables repeat the same URLs, terms and small numbers many times.
-@lru_cache(maxsize=2**16, typed=True)
 def _cell(cell: Cell) -> str:
     return _SPELLINGS.get(type(cell), _of_subclass)(cell)
+
+
+_cells = Speller(_cell).each
 
 
 def _text(text: str) -> str:

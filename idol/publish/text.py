@@ -1,7 +1,6 @@
 """How values are spelled in every output."""
 
 import re
-from collections.abc import Sequence
 from datetime import UTC, datetime
 from functools import lru_cache
 
@@ -34,12 +33,3 @@ def share(part: float, whole: float) -> float | None:
     if not whole:
         return None
     return min(rounded(part / whole), 0.999999) if part < whole else rounded(part / whole)
-
-
-def interleaved(rows: int, columns: Sequence[str | list[str]]) -> str:
-    """Row after row. A column is one text for all rows, or one for each; no row is made a string first."""
-    pieces = [column if isinstance(column, str) else "" for column in columns] * rows
-    for number, column in enumerate(columns):
-        if not isinstance(column, str):
-            pieces[number :: len(columns)] = column
-    return "".join(pieces)

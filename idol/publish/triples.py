@@ -13,9 +13,10 @@ from typing import Any, cast
 from rdflib import Graph, Literal, URIRef
 from rdflib.plugins.serializers.nt import NTSerializer
 
+from idol.publish.columns import Speller, interleaved
 from idol.publish.iris import below
 from idol.publish.namespaces import DQV, RDF, XSD
-from idol.publish.text import interleaved, plain, rounded, timestamp
+from idol.publish.text import plain, rounded, timestamp
 
 Value = URIRef | Literal | str | int | float | bool | datetime | None
 Statement = tuple[URIRef, Value]
@@ -37,11 +38,8 @@ class Triples:
     def describe(self, subject: URIRef, *statements: Statement) -> None:
         """A statement whose value is None or empty is left out."""
         start = _iri(subject)
-        lines = [
-            f"{start} {_predicate(predicate)} {spelled} .\n"
-            for predicate, value in statements
-            if value is not None and (spelled := _object(value))
-        ]
+        pairs = zip(statements, _objects([value for _, value in statements]), strict=True)
+        lines = [f"{start} {_predicate(predicate)} {each} .\n" for (predicate, _), each in pairs if each]
         self._write("".join(lines).encode())
 
     def describe_many(
@@ -60,7 +58,7 @@ class Triples:
         pieces: list[str | list[str]] = [f"<{owner}> {_predicate(leads_to)} {stem}", ends]
         last = "> .\n"
         for predicate, values in columns:
-            verb, objects = f"> {_predicate(predicate)} ", list(map(_object, values))
+            verb, objects = f"> {_predicate(predicate)} ", _objects(values)
             if all(objects):
                 pieces += (last + stem, ends, verb, objects)
                 last = " .\n"
@@ -88,10 +86,12 @@ class Triples:
         )
 
 
-@lru_cache(maxsize=2**14, typed=True)
 def _object(value: Value) -> str:
     """Empty for what is left out."""
     return "" if value is None else _SPELLINGS.get(type(value), _literal)(value)
+
+
+_objects = Speller(_object).each
 
 
 def _iri(iri: URIRef) -> str:

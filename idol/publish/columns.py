@@ -1,0 +1,40 @@
+"""Spell values a column at a time. Terms and small numbers repeat, so most are only looked up."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Sequence
+from functools import partial
+from typing import Any
+
+_REMEMBERED = 2**15
+
+
+class Speller:
+    def __init__(self, spell: Callable[[Any], str]) -> None:
+        # By type, since 1, 1.0 and True are equal.
+        self._known: defaultdict[type, _Known] = defaultdict(partial(_Known, spell))
+
+    def each(self, values: Iterable[object]) -> list[str]:
+        known = self._known
+        return [known[type(value)][value] for value in values]
+
+
+class _Known(dict[object, str]):
+    """Quicker than lru_cache, which builds a key and reorders its entries at every call."""
+
+    def __init__(self, spell: Callable[[Any], str]) -> None:
+        self._spell = spell
+
+    def __missing__(self, value: object) -> str:
+        if len(self) > _REMEMBERED:
+            self.clear()
+        self[value] = spelled = self._spell(value)
+        return spelled
+
+
+def interleaved(rows: int, columns: Sequence[str | list[str]]) -> str:
+    """Row after row. A column is one text for all rows, or one for each; no row is made a string first."""
+    pieces = [column if isinstance(column, str) else "" for column in columns] * rows
+    for number, column in enumerate(columns):
+        if not isinstance(column, str):
+            pieces[number :: len(columns)] = column
+    return "".join(pieces)
