@@ -55,7 +55,6 @@ function reveal(holder, name) {
   const addresses = holder === "overview" ? ["#/"] : [`#/${name}`, `#/${name}s`];
   for (const link of document.querySelectorAll("nav a")) {
     link.setAttribute("aria-current", addresses.includes(link.hash) && "page");
-    if (addresses.includes(link.hash)) link.parentNode.scrollLeft = link.offsetLeft - innerWidth / 3;
   }
   const heading = holder !== "overview" && document.querySelector(`#${holder} h1`);
   document.title = heading ? `${heading.textContent} · ${reportTitle}` : reportTitle;
