@@ -9,11 +9,14 @@ from hypothesis import strategies as st
 
 from idol.errors import StoreError
 from idol.publish import join
+from idol.publish.folder import open_folder
 from idol.publish.report.encoding import encode
 from idol.publish.steps import STEPS
 from idol.publish.text import without_passwords
+from idol.steps import run_here
 from tests.support.command import outputs_of
 from tests.support.harvests import labels, run, sample_folder
+from tests.support.stores import s3_url
 
 
 def unreachable_or_missing(report):
@@ -69,3 +72,15 @@ def test_no_password_is_in_the_report(tmp_path, web):
 @given(st.lists(st.lists(st.sampled_from(["http://", *'a:@/"\\ é']), max_size=8).map("".join)))
 def test_removing_passwords_keeps_each_text_to_itself(texts):
     assert json.loads(encode(texts)) == [without_passwords(text) for text in texts]
+
+
+def test_a_report_on_s3_is_replaced_like_one_on_disk(tmp_path, monkeypatch, make_context):
+    garden, bucket = sample_folder(tmp_path / "garden"), s3_url(monkeypatch)
+    for triples in (3, 4):
+        (garden / "more.nt").write_text(labels(range(triples)))
+        on_disk = outputs_of(run(tmp_path, garden).folder)
+        run_here(make_context(id=f"run-{triples}", out=bucket), STEPS)
+    out = open_folder(bucket)
+    assert {name: out.read(name) for name in out.names("report")} == {
+        name: content for name, content in on_disk.items() if name.startswith("report/")
+    }
