@@ -107,6 +107,7 @@ def test_the_staged_sdist_installs_in_a_clean_environment_and_runs(tmp_path):
 
     (package,) = venv.glob("lib/*/site-packages/idol")
     assert files_of(package) == files_of(ROOT / "idol")
+    assert list(package.rglob("*.c")) == []
     assert list(package.parent.glob("idol-*.dist-info/licenses/LICENSE"))
 
     shutil.copytree(ROOT / "configs", tmp_path / "configs")
