@@ -202,6 +202,16 @@ def test_a_mere_harvest_has_a_report(browser, tmp_path, web):
         assert report.follow(".facts a.name").text("#view h1") == "Cats"
 
 
+@pytest.mark.parametrize(("name", "circles"), [("a.nt", 1), ("missing", 0)])
+def test_a_run_of_one_file_or_none_has_every_view(browser, tmp_path, name, circles):
+    (tmp_path / "a.nt").write_text(labels(range(3)))
+    with Report(browser, run(tmp_path, tmp_path / name).folder.as_uri()) as report:
+        assert report.open().page.locator(".node").count() == circles
+        assert ("The run failed" in report.text()) == (circles == 0)
+        for view in VIEWS[1:]:
+            assert not {"undefined", "NaN", "null"} & set(report.open(view).text().split())
+
+
 def test_a_missing_file_is_named(browser, tmp_path, web):
     outputs = run(tmp_path, web.put("/a.nt", labels(range(3))))
     (missing,) = outputs.folder.glob("report/files/distributions-*")
