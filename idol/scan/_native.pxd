@@ -5,7 +5,7 @@ ctypedef const uint8_t* Cursor
 
 cdef extern from "native.h" nogil:
     uint64_t xxh3 "XXH3_64bits"(const void* data, size_t length)
-    uint64_t xxh3_seeded "XXH3_64bits_withSeed"(const void* data, size_t length, uint64_t seed)
+    uint64_t xxh3_seeded(const void* data, size_t length, uint64_t seed)
     bint is_plain_in_iri(uint8_t c)
     Cursor skip_plain_iri(Cursor p, Cursor end)
     Cursor skip_plain_text(Cursor p, Cursor end)

@@ -1,4 +1,4 @@
-/* What Cython cannot say: searching 16 bytes at a time. */
+/* What Cython cannot say: inlined hashing, and searching 16 bytes at a time. */
 #pragma once
 
 #include <stdint.h>
@@ -22,6 +22,11 @@
 #else
 #define SKIP_16_UNTIL(p, end, test)
 #endif
+
+/* XXH3 mixes a short text with its seed by XOR, so seeds that are close would cancel a changed character. */
+static inline uint64_t xxh3_seeded(const void *data, size_t length, uint64_t seed) {
+    return XXH3_64bits_withSeed(data, length, seed * 0x9E3779B97F4A7C15ULL);
+}
 
 static inline int is_plain_in_iri(uint8_t c) {
     return c > ' ' && c < 0x80 && c != '"' && (c | 2) != '>' && (c | 2) != '^' && c != '`' && (c < '{' || c > '}');

@@ -194,3 +194,16 @@ def test_the_links_to_a_hub_are_one_bundle_whatever_their_order(store, options):
                 sizes["large"]: 1,
             }
     assert bundles[0] == bundles[1]
+
+
+def test_short_labels_and_predicates_stay_apart(store):
+    """XXH3 gives short texts equal hashes where their last bytes differ as their seeds do."""
+    letters = "abcdefghijklmnop"
+    lines = "".join(
+        f'<a:s> <a:{letter}> "{letter}" .\n<a:s> <a:{letter}> _:{letter} .\n' for letter in letters
+    )
+    lines += "".join(f'_:b{number} <a:{number % 10}> "x" .\n' for number in range(1000, 9000, 1000))
+    documents = [lines.encode()] * 8
+    assert_matches_oracle(
+        store.blobs, list(zip(documents, range(8), strict=True)), oracle.Graph.of(*documents)
+    )
