@@ -1,7 +1,8 @@
 """Run a command from start to end: claim the store, supervise the pipeline, and record what came of it."""
 
+import os
 import uuid
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from idol.config.schema import with_values
 from idol.config.settings import Settings
@@ -66,6 +67,8 @@ class Launch:
             self._open_store() as store,
             claiming(store, run_id, self._observer.notice),
         ):
+            if self._command.harvests:
+                _refuse_mistyped(self._configuration.sources, journal.last_request(store))
             earlier = None if self._command.harvests else self._earlier_request(store)
             job = new_job(run_id, self._command, self._configuration, earlier, self.placement.workers)
             self._check_reach(store.blobs_location, job.sources if self._command.analyses else ())
@@ -109,3 +112,18 @@ class Launch:
             dry_run=self.placement.dry_run,
             verbose=driver.verbose,
         )
+
+
+def _refuse_mistyped(sources: Sequence[Source], earlier: Request | None) -> None:
+    """A harvest replaces the catalogue, which a slip in a path must not empty.
+
+    A path that the store knows may be a disk that is away: that run goes ahead, and keeps its listing.
+    """
+    if earlier is None:
+        return
+    places = {source.location for source in sources}
+    is_new = places.isdisjoint(source.location for source in earlier.sources)
+    # Path.exists raises where a folder may not be entered.
+    if is_new and all(place.startswith("/") and not os.path.exists(place) for place in places):  # noqa: PTH110
+        missing = ", ".join(sorted(places))
+        raise IdolError(f"there is no file or folder {missing}; the store and the outputs are as they were")

@@ -35,9 +35,9 @@ def judge(run: RunEntry, had_triples: bool) -> Verdict:
     # As when a proxy answers every request with its login page.
     if not breakage and had_triples and run.totals["tried"] and not run.totals["tried and read"]:
         breakage = "no distribution that was tried could be read as RDF"
-    failure = breakage or "; ".join(
-        f"{source.key} could not be read: {source.repositories[0].reason}" for source in unread
-    )
+    # A source that is gone comes first: it is why its distributions failed.
+    faults = [f"{source.key} could not be read: {source.repositories[0].reason}" for source in unread]
+    failure = "; ".join(filter(None, [*faults, breakage]))
     reasons = [*_unfinished_work(run), *_unfinished_listings(run), *filter(None, [breakage])]
     return Verdict(
         as_of=timestamp(run.part.context.job.as_of),

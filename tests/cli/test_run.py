@@ -45,7 +45,7 @@ def test_run_json_has_the_timings_and_the_counters(whole):
 
 def test_the_stages_one_at_a_time_on_one_worker_give_the_same_bytes(whole, data, tmp_path):
     common = "--out", tmp_path, "--workers", 1
-    idol("harvest", data, *common, "--as-of", AS_OF, "--base", "urn:test:")
+    assert "`idol analyse`" in idol("harvest", data, *common, "--as-of", AS_OF, "--base", "urn:test:").stdout
     assert {row["status"] for row in Outputs(tmp_path).rows("distributions.csv")} == {"listed"}
     assert "3 ok, 1 partial" in idol("analyse", *common, "--as-of", AS_OF).stdout
     quiet = idol("publish", *common, "--quiet")
@@ -69,13 +69,20 @@ def test_the_beam_programs_give_the_same_bytes(whole, data, tmp_path):
     assert json.loads((tmp_path / "full/run.json").read_text())["workers"] == 3
 
 
-def test_a_source_that_cannot_be_read_fails_the_run_and_spares_the_good_outputs(data, tmp_path):
-    idol("run", data, "--out", tmp_path)
-    good = outputs_of(tmp_path)
-    failed = idol("run", tmp_path / "missing", "--out", tmp_path, status=1)
-    assert "missing" in failed.stderr.splitlines()[-1]
-    assert good.items() <= outputs_of(tmp_path).items()
-    assert json.loads((tmp_path / "run.json").read_text())["state"] == "failed"
+def test_a_source_that_cannot_be_read_fails_the_run_and_spares_the_good_outputs(tmp_path):
+    disk, out = write_files(tmp_path / "disk"), tmp_path / "out"
+    idol("run", disk, "--out", out)
+    good = outputs_of(out)
+
+    assert "dsik" in idol("run", tmp_path / "dsik", "--out", out, status=1).stderr
+    assert outputs_of(out) == good
+    assert "000.nt" in idol("lookup", "http://example.org/s0", "--out", out).stdout
+
+    disk.rename(tmp_path / "away")
+    failed = idol("run", disk, "--out", out, status=1)
+    assert "idol: disk could not be read: No such file or directory" in failed.stderr
+    assert good.items() <= outputs_of(out).items()
+    assert json.loads((out / "run.json").read_text())["state"] == "failed"
 
 
 def test_strict_fails_a_run_that_lost_data(data, tmp_path):

@@ -55,6 +55,18 @@ def _lines(outcome: Outcome) -> Iterator[str]:
     yield from _outputs(published.folder, published.files)
     if published.folder != outcome.job.out:
         yield f"The outputs of the last good run stay in {near(outcome.job.out)}"
+    yield from _advice(outcome)
+
+
+def _advice(outcome: Outcome) -> Iterator[str]:
+    if outcome.failure or not outcome.command.harvests:
+        return
+    if not outcome.statuses.total():
+        yield ""
+        yield "Nothing was found: the sources list no distribution."
+    elif outcome.statuses[Status.LISTED] and not outcome.command.analyses:
+        yield ""
+        yield "`idol analyse`, with the same --out and --store, reads what is listed."
 
 
 def _work(counters: Mapping[str, int]) -> Iterator[str]:
