@@ -11,7 +11,9 @@ from idol.registries.visit import Visit
 
 _VERSION_CONTROL = (".git", ".hg", ".svn")
 # What a run writes, for when the named folder is itself the output folder or the store.
-_OWN_FILES = ("dump.nt", "*.csv", "*.json", "report", "blobs", "records.sqlite*")
+_OUTPUTS = ("dump.nt", "*.csv", "summary.json", "run.json", "report")
+_OUT_FILES = (*_OUTPUTS, *(f"failed/{pattern}" for pattern in _OUTPUTS))
+_STORE_FILES = ("blobs", "records.sqlite*")
 
 
 class Files(Registry):
@@ -28,16 +30,21 @@ class Files(Registry):
                 listing = named_listing(path.as_uri(), file_size)
                 yield inferred_entry(folders[0] if folders else root.name, "/".join(folders[1:]), (listing,))
         except OSError as error:
-            raise RegistryError(f"cannot be read: {error.strerror}") from error
+            raise RegistryError(error.strerror or str(error)) from error
 
 
 class _Walk:
     def __init__(self, visit: Visit, root: Path) -> None:
         job = visit.context.job
         self._visit = visit
-        self._own = {Path(place).resolve() for place in (job.out, job.store) if "://" not in place}
-        if root in self._own:
-            self._own.update(path for pattern in _OWN_FILES for path in root.glob(pattern))
+        self._own: set[Path] = set()
+        for place, patterns in ((job.out, _OUT_FILES), (job.store, _STORE_FILES)):
+            if "://" in place:
+                continue
+            own = Path(place).resolve()
+            self._own.add(own)
+            if own == root:
+                self._own.update(path for pattern in patterns for path in root.glob(pattern))
 
     def files(
         self, folder: Path, names: tuple[str, ...], above: frozenset[Path]

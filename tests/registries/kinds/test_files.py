@@ -27,6 +27,12 @@ def test_the_output_folder_is_passed_over(store, tmp_path):
     assert harvest(store, folder / "out", out=folder / "out").names() == ["mine.nt"]
 
 
+def test_a_folder_that_is_its_own_output_loses_only_the_outputs(store, tmp_path):
+    outputs = "summary.json", "run.json", "report/index.html", "failed/dump.nt", "failed/report/index.html"
+    folder = make(tmp_path / "data", "mine.json", "blobs/b.nt", "failed/f.nt", *outputs)
+    assert harvest(store, folder, out=folder).names() == ["b.nt", "f.nt", "mine.json"]
+
+
 def test_links_are_followed_but_not_in_circles_and_pipes_are_left(store, tmp_path):
     folder = make(tmp_path / "data", "a/x.nt")
     (folder / "a/up").symlink_to(folder)
