@@ -8,10 +8,14 @@ from idol.model.catalogue import Access, Dataset, Listing, Origin
 from idol.registries import formats, patterns, urls, values
 from idol.registries.base import Entry, Portal
 
+# The dump goes back into registries, whose pages make links of these IRIs.
+_SCRIPT_SCHEMES = ("javascript", "vbscript", "data")
+
 
 def _iri(value: object) -> str:
     iri = urls.escape_iri(values.text(value))
-    return iri if urls.normal_url(iri) else ""
+    url = urls.normal_url(iri)
+    return iri if url and urls.scheme(url) not in _SCRIPT_SCHEMES else ""
 
 
 def _keywords(value: object) -> tuple[str, ...]:

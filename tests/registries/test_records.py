@@ -134,3 +134,8 @@ def test_twins_differ_only_in_suffixes_and_the_cheapest_is_first():
         ["a.nt?v=2"],
         ["a.zip"],
     ]
+
+
+def test_a_script_is_no_landing_page():
+    entry = make_entry("a", [], landing_page="JavaScript:alert(1)", iri="urn:example:a")
+    assert (entry.dataset.landing_page, entry.dataset.iri) == ("", "urn:example:a")
