@@ -107,7 +107,7 @@ class Setting:
             power = max(n for n in range(5) if value % 1024**n == 0)
             return f"{value // 1024**power}{('', 'KB', 'MB', 'GB', 'TB')[power]}"
         if isinstance(value, float):
-            return f"{value:g}"
+            return f"{value:.12g}"
         if isinstance(value, tuple):
             return ", ".join(map(str, value))
         return "" if value is None else str(value)

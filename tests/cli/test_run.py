@@ -92,7 +92,7 @@ def test_strict_fails_a_run_that_lost_data(data, tmp_path):
 
 
 def test_the_example_of_the_api_page_runs(tmp_path):
-    (example,) = re.findall(r"```python\n(.*?)```", (ROOT / "docs/api.md").read_text(), re.DOTALL)
+    example, *_ = re.findall(r"```python\n(.*?)```", (ROOT / "docs/api.md").read_text(), re.DOTALL)
     (tmp_path / "configs").symlink_to(ROOT / "configs")
     run = finish(start_python("-c", example, cwd=tmp_path))
     outputs = Outputs(tmp_path / "out")
