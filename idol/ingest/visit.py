@@ -51,6 +51,8 @@ class Visit:
                 return self._fetch(graphs, may_start_over=True)
             return self._fetch(graphs, may_start_over=False)
         except FetchError as error:
+            # A file that is gone with its source's listing is on a disk that may come back.
+            error.passing |= graphs[0].kept and is_local(graphs[0].url)
             return {each.key: self._reviser.failed(error, self._previous.get(each.key)) for each in graphs}
         except Condemned:
             return self._fatal(graphs, "it kept killing the worker that read it; the machine may lack memory")

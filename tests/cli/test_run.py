@@ -83,6 +83,7 @@ def test_a_source_that_cannot_be_read_fails_the_run_and_spares_the_good_outputs(
     assert "idol: disk could not be read: No such file or directory" in failed.stderr
     assert good.items() <= outputs_of(out).items()
     assert json.loads((out / "run.json").read_text())["state"] == "failed"
+    assert "000.nt" in idol("lookup", "http://example.org/s0", "--out", out).stdout
 
 
 def test_strict_fails_a_run_that_lost_data(data, tmp_path):
