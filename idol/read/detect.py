@@ -1,7 +1,11 @@
 """What a text is, by its first bytes. Its name and media type only settle what the bytes leave open."""
 
 import re
+from collections import deque
 from enum import StrEnum
+from itertools import islice
+
+import pyoxigraph
 
 from idol.read.errors import NotRdf
 from idol.read.json_reader import STRING
@@ -41,8 +45,9 @@ _KNOWN_OTHERS = {
 _XML_PROLOG = re.compile(
     rb"(?:\s++|<\?.*?\?>|<!--.*?-->|<!DOCTYPE(?:[^>\[]*+\[.*?\]\s*+>|[^>]*+>))*+", re.DOTALL | re.IGNORECASE
 )
+_XML_NAME = rb"[A-Za-z_\x80-\xff][\w\x80-\xff.-]*"
 _XML_ROOT = re.compile(
-    rb"""<(?:([A-Za-z_][\w.-]*):)?([A-Za-z_\x80-\xff][\w\x80-\xff.-]*)((?:\s(?:[^<>"']|"[^"]*"|'[^']*')*+)?)(?:/?>|\Z)"""
+    rb"""<(?:(%s):)?(%s)((?:\s(?:[^<>"']|"[^"]*"|'[^']*')*+)?)(?:/?>|\Z)""" % (_XML_NAME, _XML_NAME)
 )
 _HTML_ROOTS = set(b"html head body div p br b h1 h2 pre span meta title script table center font svg".split())
 
@@ -71,6 +76,9 @@ _LATER_TURTLE = re.compile(
     re.MULTILINE,
 )
 _DAMAGED_BEGINNING = 2**12
+_CONVINCING_TRIPLES = 50
+# pyoxigraph recurses into triple terms, and a deep one would overflow its stack.
+_MOST_QUOTED = 200
 # It begins like Turtle, and its patterns would pass for triples.
 _SPARQL = re.compile(
     rb"(?:\s++|#[^\r\n]*+|(?:prefix\s+[\w.-]*:|base)\s*<[^<>]*+>)*+"
@@ -126,6 +134,28 @@ def text_before_rdf_xml(head: bytes, name: str) -> bytes:
 
 def detect_text(head: bytes, name: str, media_type: str) -> Syntax:
     """Raises NotRdf, saying what it is instead. An empty text is N-Triples."""
+    try:
+        syntax = _by_appearance(head, name, media_type)
+    except NotRdf:
+        if not _is_valid_turtle(head):
+            raise
+        return Syntax.N_TRIPLES
+    return Syntax.N_TRIPLES if syntax is Syntax.RDFA and _is_valid_turtle(head) else syntax
+
+
+def _is_valid_turtle(head: bytes) -> bool:
+    """It can begin in more ways than a pattern knows, and `<b> <p> e:o` looks like HTML."""
+    if head.count(b"<<") > _MOST_QUOTED:
+        return False
+    quads = pyoxigraph.parse(head, pyoxigraph.RdfFormat.TRIG, base_iri="file:///")
+    try:
+        deque(islice(quads, _CONVINCING_TRIPLES), maxlen=0)
+    except SyntaxError:
+        return False
+    return True
+
+
+def _by_appearance(head: bytes, name: str, media_type: str) -> Syntax:
     for pattern, what in _KNOWN_OTHERS.items():
         if pattern.match(head):
             raise NotRdf(what)

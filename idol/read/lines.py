@@ -5,7 +5,7 @@ import re
 from idol.read._plain import plain_lines
 from idol.read.document import Document
 from idol.read.ledger import REPAIRED, Kind, Ledger
-from idol.read.repairs import RESOLVED, Repair
+from idol.read.repairs import IRI, RESOLVED, Repair
 from idol.read.source import BLOCK, Source
 from idol.read.turtle import read_turtle
 from idol.read.turtle_recovery import CarefulTurtle
@@ -16,8 +16,18 @@ _WHOLE_LINES = re.compile(
     rb"(?:[ \t]*+(?:[<_][^\n]*+(?<=\.)|[<_][^\n]*\.[ \t]*+(?:#[^\n\">]*+)?|#[^\n]*+|)\r?\n)*+"
 )
 _CLOSED_LITERAL = re.compile(rb'"(?:@[\w-]+|\^\^<[^<>]*>)?\s*(?:<[^<>]*>\s*)?\.\s*\Z')
-# A line of Turtle that goes on, though it ends with a full stop.
-_COMMENTED_MARK = re.compile(rb'[;,][ \t]*#[^"<>]*\Z')
+# A line that ends with a full stop, but on which the next may depend: a comment stands in the middle of
+# a statement, or a directive, a graph or a long string begins.
+_GOES_ON = re.compile(
+    rb"""[ \t]*+(?=[<_])(?:
+        %s | _:(?:\.*+[\w\x80-\xff-]++)++
+        | (?!"{3})"(?:[^"\\\n]++|\\.)*+" | (?!'{3})'(?:[^'\\\n]++|\\.)*+'
+        | \.[ \t]*+(?:\#.*+)?(?!@?(?i:prefix|base)\b) | [^\n\#"'{.]
+    )*+(?:[\#{.]|"{3}|'{3})"""
+    % IRI,
+    re.VERBOSE,
+)
+_LINE_GOES_ON = re.compile(rb"\n" + _GOES_ON.pattern, re.VERBOSE)
 _SMALL = BLOCK // 64
 # So many statements that are Turtle and not N-Triples are no accident.
 _ENOUGH_TURTLE = 20
@@ -35,6 +45,8 @@ class _LineReader:
         self._careful = CarefulTurtle(window, document)
         self._careful.line_based = True
         self._may_be_turtle = not (named_n_triples and document.settings.strict)
+        # The start of the text, or the end of the latest odd line.
+        self._fresh_offset = 0
         document.syntax = "n-triples"
         if self._may_be_turtle:
             document.second_opinion = self._as_turtle
@@ -59,10 +71,19 @@ class _LineReader:
         if end == window.at:
             return False
         data, start = window.data, window.at
-        stop, lines = _whole_lines(data, start, end)
+        plain, lines = plain_lines(data, start, end)
+        others = _WHOLE_LINES.match(data, plain, end)
+        stop = others.end() if others else plain
+        lines += data.count(b"\n", plain, stop)
         # A long string that opens further back shows itself by an odd line.
         searched = start if stop < end or window.offset == 0 else max(start, end - _SMALL)
         if self._may_be_turtle and (opening := _long_string(data, searched, stop, start)) < stop:
+            stop, lines = opening, data.count(b"\n", start, opening)
+        # To search every line would slow N-Triples down: only near the ends, and near what is not plain.
+        suspects = [(start, start + _SMALL)] if window.offset == self._fresh_offset else []
+        suspects += [(place - _SMALL, place + _SMALL) for place in {plain, stop} if place < end]
+        suspects.append((data.rfind(b"\n", start, max(stop - _SMALL // 16, start)), stop))
+        if self._may_be_turtle and (opening := _first_that_goes_on(data, suspects, start, stop)) < stop:
             stop, lines = opening, data.count(b"\n", start, opening)
         first = window.line(start)
         self._document.write(memoryview(data)[start:stop], range(first, first + lines))
@@ -96,6 +117,7 @@ class _LineReader:
         careful.read(1)
         if careful.statements > statements or careful.grammar.has_context:
             self._note_turtle()
+        self._fresh_offset = window.offset
         return careful.grammar.has_context or careful.statements >= _ENOUGH_TURTLE
 
     def _note_turtle(self) -> None:
@@ -137,15 +159,16 @@ class _Trial(Document):
         self.statements.append(text)
 
 
-def _whole_lines(data: bytes, start: int, end: int) -> tuple[int, int]:
-    """Where they give out, and how many they are."""
-    stop, count = plain_lines(data, start, end)
-    last = max(data.rfind(b"\n", start, stop - 1) + 1, start)
-    if count and stop < end and _COMMENTED_MARK.search(data, max(last, stop - _SMALL), stop):
-        return last, count - 1
-    if stop < end and (others := _WHOLE_LINES.match(data, stop, end)):
-        return others.end(), count + data.count(b"\n", stop, others.end())
-    return stop, count
+def _first_that_goes_on(data: bytes, suspects: list[tuple[int, int]], start: int, stop: int) -> int:
+    """The start of such a line in one of the suspect ranges, or `stop`."""
+    if _GOES_ON.match(data, start, stop):
+        return start
+    for low, high in sorted(suspects):
+        end = data.rfind(b"\n", start, min(high, stop)) + 1
+        if found := _LINE_GOES_ON.search(data, max(start, low), end):
+            return found.start() + 1
+        start = max(start, end - 1)
+    return stop
 
 
 def _long_string(data: bytes, start: int, end: int, earliest: int) -> int:

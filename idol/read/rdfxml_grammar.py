@@ -5,7 +5,20 @@ from dataclasses import dataclass, field
 
 from idol.read.document import Document
 from idol.read.errors import Mistake
-from idol.read.terms import FIRST, LOST, NIL, RDF, REST, TYPE, blank, iri, literal, resolve
+from idol.read.terms import (
+    FIRST,
+    LOST,
+    NIL,
+    RDF,
+    REIFIES,
+    REST,
+    TYPE,
+    blank,
+    iri,
+    literal,
+    resolve,
+    triple_term,
+)
 from idol.read.window import Window
 from idol.read.xml_literal import XmlLiteral
 from idol.read.xml_reader import XML, Element
@@ -15,7 +28,14 @@ _SYNTAX_ATTRIBUTES = _IDENTIFIERS | {b"resource", b"datatype", b"parseType"}
 # Early RDF/XML wrote these without a prefix, and the standard still allows it.
 _MAY_BE_BARE = {b"about", b"ID", b"resource", b"parseType", b"type"}
 NEVER_TERMS = _SYNTAX_ATTRIBUTES | {b"RDF", b"aboutEach", b"aboutEachPrefix", b"bagID"}
-_XML_NAME = re.compile(r"[^\W\d][\w.\xb7\u0300-\u036f-]*")
+_ITS = b"http://www.w3.org/2005/11/its"
+_ANNOTATIONS = {(RDF, b"annotation"), (RDF, b"annotationNodeID")}
+_ATTRIBUTES_OF_1_2 = _ANNOTATIONS | {(RDF, b"version"), (_ITS, b"version"), (_ITS, b"dir")}
+_NAME_START = (
+    r"A-Z_a-z\xc0-\xd6\xd8-\xf6\xf8-\u02ff\u0370-\u037d\u037f-\u1fff\u200c\u200d\u2070-\u218f\u2c00-\u2fef"
+    r"\u3001-\ud7ff\uf900-\ufdcf\ufdf0-\ufffc\U00010000-\U000effff"
+)
+_XML_NAME = re.compile(rf"[{_NAME_START}][{_NAME_START}0-9.\xb7\u0300-\u036f\u203f\u2040-]*")
 
 
 @dataclass(slots=True)
@@ -37,6 +57,8 @@ class _Property:
     text: bytearray = field(default_factory=bytearray)
     nodes: list[bytes] = field(default_factory=list)
     xml: XmlLiteral | None = None
+    # The triple terms inside rdf:parseType="Triple".
+    quoted: list[bytes] | None = None
 
 
 class _Root:
@@ -52,10 +74,13 @@ class RdfXmlGrammar:
         self._window = window
         self._document = document
         self._open: list[tuple[_Node | _Property | _Root | _Ignored, Element]] = []
+        self._is_1_2 = False
+        self._quoting: list[list[bytes]] = []
 
     @property
     def between_nodes(self) -> bool:
-        return len(self._open) == 1 and isinstance(self._open[0][0], _Root)
+        """Of RDF 1.1, which is all that the quick parser knows."""
+        return len(self._open) == 1 and isinstance(self._open[0][0], _Root) and not self._is_1_2
 
     def start(self, element: Element) -> None:
         if (xml := self._xml()) is not None:
@@ -103,6 +128,7 @@ class RdfXmlGrammar:
 
     def _entered(self, element: Element) -> _Node | _Property | _Root | _Ignored:
         if not self._open:
+            self._is_1_2 = any((it.namespace, it.local) == (RDF, b"version") for it in element.attributes)
             return _Root() if (element.namespace, element.local) == (RDF, b"RDF") else self._node(element)
         parent, parent_element = self._open[-1]
         if isinstance(parent, _Root):
@@ -159,14 +185,22 @@ class RdfXmlGrammar:
             node = _Node(self._document.new_blank_node())
             self._state(frame, node.subject, element)
             return node
-        if parse_type not in (None, b"Collection"):
+        if parse_type == b"Triple" and self._is_1_2:
+            frame.quoted = []
+            self._quoting.append(frame.quoted)
+        elif parse_type not in (None, b"Collection"):
             frame.xml = XmlLiteral()
         return frame
 
     def _end_property(self, frame: _Property, element: Element) -> None:
         syntax = frame.syntax
         names_object = bool(frame.attributes or syntax.keys() & {b"resource", b"nodeID"})
-        if frame.nodes or syntax.get(b"parseType") == b"Collection":
+        if frame.quoted is not None:
+            self._quoting.pop()
+            if len(frame.quoted) != 1 or frame.text.strip():
+                raise Mistake("a triple term does not hold exactly one triple")
+            self._state(frame, frame.quoted[0], element)
+        elif frame.nodes or syntax.get(b"parseType") == b"Collection":
             self._end_with_nodes(frame, element, names_object)
         elif element.spoiled or (frame.xml and frame.xml.spoiled):
             return
@@ -183,7 +217,7 @@ class RdfXmlGrammar:
             datatype = resolve(element.base, syntax[b"datatype"])
             self._state(frame, literal(bytes(frame.text), datatype=datatype), element)
         else:
-            self._state(frame, literal(bytes(frame.text), element.language), element)
+            self._state(frame, literal(bytes(frame.text), self._language(element)), element)
 
     def _end_with_nodes(self, frame: _Property, element: Element, names_object: bool) -> None:
         nodes = frame.nodes
@@ -216,6 +250,20 @@ class RdfXmlGrammar:
                 (b"object", object_),
             ):
                 self._add(statement, iri(RDF + role), term, element)
+        for _, namespace, local, value in element.attributes:
+            if self._is_1_2 and (namespace, local) in _ANNOTATIONS:
+                reifier = iri(resolve(element.base, value)) if local == b"annotation" else blank(value)
+                self._add(reifier, REIFIES, triple_term(frame.subject, frame.predicate, object_), element)
+
+    def _language(self, element: Element) -> bytes:
+        """With the direction of the nearest its:dir."""
+        if not (self._is_1_2 and element.language):
+            return element.language
+        for outer in (element, *(outer for _, outer in reversed(self._open))):
+            for _, namespace, local, value in outer.attributes:
+                if (namespace, local) == (_ITS, b"dir"):
+                    return element.language + (value and b"--" + value)
+        return element.language
 
     def _name(self, element: Element, forbidden: bytes) -> bytes:
         if element.namespace is None:
@@ -233,6 +281,8 @@ class RdfXmlGrammar:
             is_rdf = namespace == RDF or (namespace == b"" and local in _MAY_BE_BARE)
             if namespace == XML or name.lower().startswith(b"xml"):
                 continue
+            if self._is_1_2 and (namespace, local) in _ATTRIBUTES_OF_1_2:
+                continue
             if namespace is None:
                 element.spoiled |= local in _SYNTAX_ATTRIBUTES
             elif is_rdf and local in _SYNTAX_ATTRIBUTES:
@@ -245,11 +295,14 @@ class RdfXmlGrammar:
                 self._error(Mistake(f"the attribute {name.decode(errors='replace')} is not RDF"), element)
                 element.spoiled |= local in _SYNTAX_ATTRIBUTES
             else:
-                properties.append((iri(namespace + local), literal(value, element.language)))
+                properties.append((iri(namespace + local), literal(value, self._language(element))))
         return syntax, properties
 
     def _add(self, subject: bytes, predicate: bytes, object_: bytes, element: Element) -> None:
-        self._document.add(subject, predicate, object_, element.line)
+        if self._quoting:
+            self._quoting[-1].append(triple_term(subject, predicate, object_))
+        else:
+            self._document.add(subject, predicate, object_, element.line)
 
     def _spoil(self, element: Element, message: str) -> None:
         if not element.spoiled:

@@ -22,6 +22,10 @@ from idol.read.source import Source
 from idol.read.trix import read_trix
 
 _ONLY_RETURNS = re.compile(rb"(?=[^\n]*+\n?\Z).*?[.;,] *+\r")
+_LONG_STRING = re.compile(
+    rb"""(?:<[^<>\s]*+>|#[^\r]*+|(?!"{3})"(?:[^"\\\r]++|\\.)*+"|(?!'{3})'(?:[^'\\\r]++|\\.)*+'|[^"'])*+"""
+    rb"""(?:"{3}|'{3})"""
+)
 _MEANT_AS_JSON_LD = re.compile(rb'"@(?:context|graph)"')
 # Most pages have `property` and `rel`, for social networks and styles; these say that RDFa is meant.
 _RDFA = re.compile(rb"<[A-Za-z][^<>]*?\s(?:typeof|about|resource|vocab)\s*=")
@@ -47,7 +51,8 @@ def read_document(
     match syntax:
         case Syntax.N_TRIPLES:
             head = source.peek(HEAD_BYTES)
-            if _ONLY_RETURNS.match(head):
+            # In a long string of Turtle, a CR is part of the value.
+            if _ONLY_RETURNS.match(head) and not _LONG_STRING.match(head):
                 source = with_line_feeds(source)
             read_lines(source, document, named_n_triples=is_meant_as_n_triples(head, name))
         case Syntax.RDF_XML:

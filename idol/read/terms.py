@@ -5,6 +5,7 @@ import re
 RDF = b"http://www.w3.org/1999/02/22-rdf-syntax-ns#"
 XSD = b"http://www.w3.org/2001/XMLSchema#"
 TYPE, FIRST, REST, NIL = (b"<%s%s>" % (RDF, name) for name in (b"type", b"first", b"rest", b"nil"))
+REIFIES = b"<%sreifies>" % RDF
 
 # In place of a term whose loss has been counted; the statements that it is in are dropped.
 LOST = b""
@@ -36,6 +37,10 @@ def _escaped(found: re.Match[bytes]) -> bytes:
 def blank(label: bytes) -> bytes:
     """For syntaxes in which any string may be a label."""
     return b"_:" + (label if _PLAIN_LABEL.fullmatch(label) else b"hex-" + label.hex().encode())
+
+
+def triple_term(*terms: bytes) -> bytes:
+    return b"<<( %s %s %s )>>" % terms if all(terms) else LOST
 
 
 def node(name: str) -> bytes:

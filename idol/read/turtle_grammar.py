@@ -5,10 +5,9 @@ from enum import Enum
 
 from idol.read.document import Document
 from idol.read.errors import Mistake
-from idol.read.terms import FIRST, LOST, NIL, RDF, REST, TYPE
+from idol.read.terms import FIRST, LOST, NIL, REIFIES, REST, TYPE, triple_term
 from idol.read.turtle_tokens import Token, Tokens, unexpected
 
-REIFIES = b"<%sreifies>" % RDF
 _VERBS = {b"a": TYPE, b"=": b"<http://www.w3.org/2002/07/owl#sameAs>"}
 CLOSERS = {b"[": b"]", b"(": b")", b"<<": b">>", b"<<(": b")>>", b"{|": b"|}"}
 
@@ -82,7 +81,7 @@ class Grammar:
             terms = (frame.subject, frame.predicate, frame.object)
             terms = terms[::-1] if frame.inverse else terms
             self._add(*terms, frame.line)
-            frame.triple, frame.object, frame.reifier = _triple_term(*terms), None, LOST
+            frame.triple, frame.object, frame.reifier = triple_term(*terms), None, LOST
 
     def open(self, frame: Frame) -> None:
         self.frames.append(frame)
@@ -200,7 +199,7 @@ class Grammar:
     def _quoted(self, frame: Frame) -> bytes:
         if len(frame.items) != 3:
             raise Mistake("a quoted triple does not have three terms")
-        triple = _triple_term(*frame.items)
+        triple = triple_term(*frame.items)
         if frame.closer == b")>>":
             return triple
         self._add(frame.subject, REIFIES, triple, frame.line)
@@ -211,6 +210,8 @@ class Grammar:
         tokens = self._tokens
         if token.text == b"~":
             name = tokens.take_if("iri") or tokens.take_if("name") or tokens.take_if("label")
+            if not name and tokens.take_if("mark", b"[") and not tokens.take_if("mark", b"]"):
+                raise Mistake("a reifier cannot have properties")
             frame.reifier = tokens.term(name) if name else self._document.new_blank_node()
             if frame.closer == b">>":
                 frame.subject = frame.reifier
@@ -247,7 +248,3 @@ class Grammar:
         if token := self._tokens.take_if("iri"):
             return self._tokens.absolute(token)
         raise Mistake("a directive has no IRI")
-
-
-def _triple_term(*terms: bytes) -> bytes:
-    return b"<<( %s %s %s )>>" % terms if all(terms) else LOST

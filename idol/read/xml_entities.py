@@ -10,8 +10,9 @@ from idol.read.window import Window
 
 _PREDEFINED = {b"amp": b"&", b"lt": b"<", b"gt": b">", b"quot": b'"', b"apos": b"'"}
 _DECLARATION = re.compile(rb"""<!ENTITY\s+([^\s%"']+)\s+(?:"([^"]*)"|'([^']*)')?""")
-_REFERENCE = re.compile(rb"&(?:#([0-9]{1,8});|#x([0-9A-Fa-f]{1,8});|([\w\x80-\xff.:-]{1,200});)?")
-_CHARACTER = re.compile(rb"&#([0-9]{1,8});|&#x([0-9A-Fa-f]{1,8});")
+_REFERENCE = re.compile(rb"&(?:#0*([0-9]{1,8});|#x0*([0-9A-Fa-f]{1,8});|([\w\x80-\xff.:-]{1,200});)?")
+_CHARACTER = re.compile(rb"&#0*([0-9]{1,8});|&#x0*([0-9A-Fa-f]{1,8});")
+_SPACES = bytes.maketrans(b"\t\n", b"  ")
 _DEEPEST = 40
 
 
@@ -21,7 +22,9 @@ class Entities:
         self._document = document
         # None for an external entity.
         self._declared: dict[bytes, bytes | None] = {}
-        # Those that have been used, with the entities inside them expanded.
+        # Those that have been used, with the entities inside them expanded: by name and by whether it was
+        # in an attribute, and by name alone where that makes no difference.
+        self._used: dict[tuple[bytes, bool], bytes] = {}
         self.values = dict(_PREDEFINED)
         self._expanding: list[bytes] = []
         self._spent = 0
@@ -30,17 +33,21 @@ class Entities:
         if found := _DECLARATION.match(declaration):
             self._declared.setdefault(found[1], found[3] if found[2] is None else found[2])
 
-    def expand(self, text: bytes, place: int) -> bytes:
-        return _REFERENCE.sub(lambda found: self._replacement(found, place), text) if b"&" in text else text
+    def expand(self, text: bytes, place: int, in_attribute: bool = False) -> bytes:
+        if in_attribute:
+            text = text.translate(_SPACES)
+        if b"&" not in text:
+            return text
+        return _REFERENCE.sub(lambda found: self._replacement(found, place, in_attribute), text)
 
-    def _replacement(self, found: re.Match[bytes], place: int) -> bytes:
+    def _replacement(self, found: re.Match[bytes], place: int, in_attribute: bool) -> bytes:
         name = found[3]
         if found[1] or found[2]:
             return _character(found)
         if name in _PREDEFINED:
             return _PREDEFINED[name]
         if name in self._declared:
-            value = self._value(name, place)
+            value = self._value(name, place, in_attribute)
             self._spend(len(value))
             return value
         where = self._window.line(place), self._window.around(place)
@@ -53,9 +60,9 @@ class Entities:
         self._document.repair(f"the undeclared entity {spelled} was read as in HTML", *where)
         return html.entities.html5[spelled[1:]].encode()
 
-    def _value(self, name: bytes, place: int) -> bytes:
-        if name in self.values:
-            return self.values[name]
+    def _value(self, name: bytes, place: int, in_attribute: bool) -> bytes:
+        if (name, in_attribute) in self._used:
+            return self._used[name, in_attribute]
         text, spelled = self._declared[name], name.decode(errors="replace")
         if text is None:
             raise Mistake(f"the entity &{spelled}; is external, and those are never loaded")
@@ -68,10 +75,13 @@ class Entities:
         self._expanding.append(name)
         try:
             # "&#38;#60;" is how an entity spells "<": character references are replaced twice.
-            self.values[name] = self.expand(_CHARACTER.sub(_character, text), place)
+            value = self.expand(_CHARACTER.sub(_character, text), place, in_attribute)
         finally:
             self._expanding.pop()
-        return self.values[name]
+        self._used[name, in_attribute] = value
+        if not any(space in value for space in (b" \t\n" if in_attribute else b"\t\n")):
+            self.values[name] = value
+        return value
 
     def _spend(self, size: int) -> None:
         self._spent += size

@@ -31,7 +31,6 @@ _TORN_START = re.compile(rb"<(%s)[^>]*?(/?)>" % _NAME)
 _SKIPPED_TO = {b"<![": re.compile(rb"\]\]>"), b"<!-": re.compile(rb"-->")}
 _NEXT_TAG = re.compile(rb"(?=<)")
 _ONE_URL = re.compile(rb"\s*https?://\S+\s*")
-_SPACES = bytes.maketrans(b"\t\n", b"  ")
 
 
 class Attribute(NamedTuple):
@@ -152,7 +151,7 @@ class XmlReader:
         """Those before a mistake are kept: they may declare the namespaces of the whole document."""
         at = 0
         while found := _ATTRIBUTE.match(text, at):
-            value = self.entities.expand((found[2] or found[3] or b"").translate(_SPACES), place)
+            value = self.entities.expand(found[2] or found[3] or b"", place, in_attribute=True)
             if pairs.setdefault(found[1], value) != value:
                 raise Mistake(f"the attribute {_spelled(found[1])} is given twice")
             at = found.end()
