@@ -210,6 +210,8 @@ class Grammar:
         tokens = self._tokens
         if token.text == b"~":
             name = tokens.take_if("iri") or tokens.take_if("name") or tokens.take_if("label")
+            if not name and tokens.take_if("end"):
+                raise Mistake("the text ends where a reifier may follow")
             if not name and tokens.take_if("mark", b"[") and not tokens.take_if("mark", b"]"):
                 raise Mistake("a reifier cannot have properties")
             frame.reifier = tokens.term(name) if name else self._document.new_blank_node()

@@ -87,6 +87,10 @@ def test_n_triples_are_not_taken_for_turtle():
     assert (result.outcome.format, *result.figures) == ("n-triples", "ok", 1000, 0, 500)
 
 
+def test_a_cut_before_a_reifier_invents_none():
+    assert read("PREFIX : <urn:x:>\n:s :p :o ~ ").figures == ("partial", 1, 1, 0)
+
+
 def test_a_reifier_may_be_an_empty_bracket():
     assert shape(read("<urn:s> <urn:p> 1 ~ [] .").lines) == expected(b"<urn:s> <urn:p> 1 ~ .", RdfFormat.TRIG)
 
