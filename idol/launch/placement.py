@@ -6,9 +6,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from idol.config.run import Reach, RunSettings
+from idol.config.spelling import suggestion
 from idol.errors import ConfigError
 
 _LOCAL_RUNNERS = ("direct", "fnapi", "switchingdirect")
+_OTHER_RUNNERS = ("flink", "dataflow", "spark", "portable", "prism", "bundlebaseddirect", "dask")
 # Beam's options that say how many tasks can be done at once, the most telling first.
 _WIDTHS = ("direct_num_workers", "parallelism", "max_num_workers", "num_workers")
 
@@ -28,6 +30,11 @@ def place(run: RunSettings) -> Placement:
     options = _known_options(run.beam)
     runner = options.runner.rpartition(".")[2].lower().removesuffix("runner")
     is_local = runner in _LOCAL_RUNNERS
+    # Any other runner can be named by its module and class.
+    if not (is_local or runner in _OTHER_RUNNERS or "." in options.runner):
+        raise ConfigError(
+            f"there is no runner {options.runner!r}; {suggestion(runner, ('direct', *_OTHER_RUNNERS))}"
+        )
     width = next(filter(None, (getattr(options, name) for name in _WIDTHS)), 0)
     return Placement(
         runner=options.runner,

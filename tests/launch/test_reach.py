@@ -58,3 +58,8 @@ def test_where_the_workers_are(beam, is_local, reach):
 def test_the_work_is_cut_for_the_width_of_the_cluster():
     assert place(RunSettings(beam=(*FLINK, "--parallelism=64"))).workers == 64
     assert place(RunSettings(workers=5, beam=(*FLINK, "--parallelism=64"))).workers == 5
+
+
+def test_a_misspelt_runner_is_named(capsys):
+    assert main(["run", URL, "--", "--runner=FlnkRunner"]) == 2
+    assert "no runner 'FlnkRunner'; did you mean 'flink'?" in capsys.readouterr().err
