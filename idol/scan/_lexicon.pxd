@@ -11,10 +11,8 @@ cdef struct Text:
 
 # See idol.scan.vocabulary.
 cdef struct Shape:
-    Text predicate
-    int kind
-    Text detail
-    bint ground
+    uint32_t number
+    uint32_t object_group
 
 
 # Of the subjects with one origin: the one with the least hash, and how much of it they all share.
@@ -28,13 +26,12 @@ cdef struct Sample:
 
 cdef class Lexicon:
     cdef object vocabulary
-    cdef dict shape_numbers
+    cdef dict listed_shapes
     cdef Cache origins, predicates, details, shapes
     cdef Sample* samples
     cdef size_t sample_room
 
     cdef Py_ssize_t subject_group(self, Text iri, Py_ssize_t origin_length, uint64_t hash) except -1 nogil
-    cdef uint64_t announce(self, Shape* shape) noexcept nogil
-    cdef Entry* entry_of(self, Shape* shape, uint64_t key) except NULL nogil
+    cdef int find_shape(self, Text predicate, int kind, Text detail, bint ground, Shape* shape) except -1 nogil
+    cdef Py_ssize_t listed_shape(self, uint64_t wide) except -1 nogil
     cdef Entry* new_origin(self, uint64_t key, Text iri, Py_ssize_t origin_length) except NULL
-    cdef Entry* new_shape(self, uint64_t key, Text predicate, int kind, Text detail, bint ground) except NULL

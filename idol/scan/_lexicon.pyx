@@ -1,23 +1,27 @@
 """One thread's view of the vocabulary. Only what the thread has not met before needs the GIL."""
 
 cimport cython
-from libc.stdint cimport uint8_t, uint64_t
+from libc.stdint cimport uint8_t, uint32_t, uint64_t
 from libc.stdlib cimport free, realloc
 from libc.string cimport memcmp, memcpy
 
 from idol.scan._cache cimport Entry, find, insert, resize
-from idol.scan._native cimport prefetch, xxh3, xxh3_seeded
+from idol.scan._native cimport xxh3, xxh3_seeded
+
+from idol.scan.vocabulary import LISTED_SHAPE, SHAPE_LOW_BITS
+
+cdef uint32_t LISTED = LISTED_SHAPE, LOW_BITS = SHAPE_LOW_BITS
 
 
 @cython.final
 cdef class Lexicon:
     def __init__(self, vocabulary):
         self.vocabulary = vocabulary
-        self.shape_numbers = vocabulary.shape_numbers
+        self.listed_shapes = vocabulary.listed_shapes
         resize(&self.origins, 16)
         resize(&self.predicates, 64)
         resize(&self.details, 64)
-        resize(&self.shapes, 256)
+        resize(&self.shapes, 16)
 
     def __dealloc__(self):
         for i in range(self.origins.used):
@@ -47,19 +51,34 @@ cdef class Lexicon:
         add_to_sample(&self.samples[origin.number], iri, hash)
         return origin.group
 
-    cdef uint64_t announce(self, Shape* shape) noexcept nogil:
-        """The key to ask for. The table outgrows the cache, so its slot is fetched while the caller goes on."""
-        cdef uint64_t seed = xxh3(shape.detail.start, shape.detail.length) + 2 * shape.kind + shape.ground
-        cdef uint64_t key = xxh3_seeded(shape.predicate.start, shape.predicate.length, seed) or 1
-        prefetch(&self.shapes.slots[key & self.shapes.size - 1])
-        return key
+    cdef int find_shape(self, Text predicate, int kind, Text detail, bint ground, Shape* shape) except -1 nogil:
+        cdef uint64_t key = xxh3(predicate.start, predicate.length) or 1
+        cdef Entry* predicate_entry = find(&self.predicates, key)
+        if predicate_entry.key == 0:
+            with gil:
+                number = self.vocabulary.predicate_of(predicate.start[:predicate.length])
+                predicate_entry = insert(&self.predicates, key, number, 0)
+        key = xxh3_seeded(detail.start, detail.length, kind) or 1
+        cdef Entry* detail_entry = find(&self.details, key)
+        if detail_entry.key == 0:
+            with gil:
+                number, group = self.vocabulary.detail_of(kind, detail.start[:detail.length])
+                detail_entry = insert(&self.details, key, number, group)
+        cdef uint64_t high = predicate_entry.number, low = detail_entry.number << 1 | ground
+        if high < LISTED >> LOW_BITS and low >> LOW_BITS == 0:
+            shape.number = high << LOW_BITS | low
+        else:
+            shape.number = LISTED | self.listed_shape(high << 32 | low)
+        shape.object_group = detail_entry.group
+        return 0
 
-    cdef Entry* entry_of(self, Shape* shape, uint64_t key) except NULL nogil:
+    cdef Py_ssize_t listed_shape(self, uint64_t wide) except -1 nogil:
+        cdef uint64_t key = xxh3(&wide, sizeof(wide)) or 1
         cdef Entry* entry = find(&self.shapes, key)
         if entry.key == 0:
             with gil:
-                entry = self.new_shape(key, shape.predicate, shape.kind, shape.detail, shape.ground)
-        return entry
+                entry = insert(&self.shapes, key, self.listed_shapes.setdefault(wide, len(self.listed_shapes)), 0)
+        return entry.number
 
     cdef Entry* new_origin(self, uint64_t key, Text iri, Py_ssize_t origin_length) except NULL:
         group = self.vocabulary.group_of(iri.start[:origin_length])
@@ -68,21 +87,6 @@ cdef class Lexicon:
             self.sample_room = 2 * self.sample_room + 8
         self.samples[self.origins.used] = Sample(example=NULL, length=0, shared=iri.length, hash=0, group=group)
         return insert(&self.origins, key, self.origins.used, group)
-
-    cdef Entry* new_shape(self, uint64_t key, Text predicate, int kind, Text detail, bint ground) except NULL:
-        cdef uint64_t predicate_key = xxh3(predicate.start, predicate.length) or 1
-        cdef Entry* predicate_entry = find(&self.predicates, predicate_key)
-        if predicate_entry.key == 0:
-            number = self.vocabulary.predicate_of(predicate.start[:predicate.length])
-            predicate_entry = insert(&self.predicates, predicate_key, number, 0)
-        cdef uint64_t detail_key = xxh3_seeded(detail.start, detail.length, kind) or 1
-        cdef Entry* detail_entry = find(&self.details, detail_key)
-        if detail_entry.key == 0:
-            number, group = self.vocabulary.detail_of(kind, detail.start[:detail.length])
-            detail_entry = insert(&self.details, detail_key, number, group)
-        packed = <uint64_t>predicate_entry.number << 32 | detail_entry.number << 1 | ground
-        number = self.shape_numbers.setdefault(packed, len(self.shape_numbers))
-        return insert(&self.shapes, key, number, detail_entry.group)
 
 
 cdef inline int add_to_sample(Sample* sample, Text iri, uint64_t hash) except -1 nogil:

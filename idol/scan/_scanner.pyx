@@ -7,7 +7,6 @@ cimport cython
 from libc.stdint cimport uint8_t, uint32_t, uint64_t
 from libc.string cimport memchr, memcmp
 
-from idol.scan._cache cimport Entry
 from idol.scan._canonical cimport INVALID, STATEMENT, Canonicaliser
 from idol.scan._fast cimport match_line
 from idol.scan._grammar cimport Triple, skip_scheme, starts_with
@@ -145,19 +144,19 @@ cdef class Scanner:
         cdef int kind = kind_of(triple)
         if self.subject_group == BLANK_GROUP or kind == BLANK or kind == NESTED and holds_blank(triple):
             return self.add_triple_with_blanks(triple, kind)
-        cdef Shape unknown = shape_of(triple, kind, True)
-        cdef uint64_t key = self.lexicon.announce(&unknown)
+        cdef Shape shape
+        self.find_shape(triple, kind, True, &shape)
         cdef uint64_t object = xxh3(triple.object, triple.end - triple.object)
-        cdef uint64_t fingerprint = xxh3(triple.subject, triple.end - triple.subject)
-        cdef Entry* shape = self.lexicon.entry_of(&unknown, key)
         # An object that may be a link is counted once the repeats of its triple are gone.
         if kind != IRI:
-            self.term_rows.add(object, 0, shape.group, AS_OBJECT)
-        return self.triple_rows.add(fingerprint, object, self.subject_group, shape.number)
+            self.term_rows.add(object, 0, shape.object_group, AS_OBJECT)
+        return self.triple_rows.add(
+            xxh3(triple.subject, triple.end - triple.subject), object, self.subject_group, shape.number
+        )
 
     cdef int add_triple_with_blanks(self, Triple* triple, int kind) except -1 nogil:
-        cdef Shape unknown = shape_of(triple, kind, False)
-        cdef Entry* shape = self.lexicon.entry_of(&unknown, self.lexicon.announce(&unknown))
+        cdef Shape shape
+        self.find_shape(triple, kind, False, &shape)
         cdef uint64_t blind = 0
         cdef Cursor term = triple.subject, stop
         while term < triple.end:
@@ -178,25 +177,22 @@ cdef class Scanner:
         cdef uint64_t seed = self.scope if kind == NESTED and holds_blank(triple) else 0
         if kind != BLANK:
             self.term_rows.add(
-                xxh3_seeded(triple.object, triple.end - triple.object, seed), 0, shape.group, AS_OBJECT
+                xxh3_seeded(triple.object, triple.end - triple.object, seed), 0, shape.object_group, AS_OBJECT
             )
         return self.triple_rows.add(
             xxh3_seeded(triple.subject, triple.end - triple.subject, self.scope), blind, self.subject_group, shape.number
         )
 
-
-cdef inline Shape shape_of(Triple* triple, int kind, bint ground) noexcept nogil:
-    cdef Text detail = Text(triple.object + 1, 0)
-    if kind == IRI:
-        detail.length = origin_length(detail.start, triple.end)
-    elif kind == CLASS:
-        detail.length = triple.end - 1 - detail.start
-    elif kind == LITERAL:
-        detail = Text(triple.suffix, triple.end - triple.suffix)
-    cdef Shape shape
-    shape.predicate = Text(triple.predicate + 1, triple.object - triple.predicate - 3)
-    shape.kind, shape.detail, shape.ground = kind, detail, ground
-    return shape
+    cdef inline int find_shape(self, Triple* triple, int kind, bint ground, Shape* shape) except -1 nogil:
+        cdef Text detail = Text(triple.object + 1, 0)
+        if kind == IRI:
+            detail.length = origin_length(detail.start, triple.end)
+        elif kind == CLASS:
+            detail.length = triple.end - 1 - detail.start
+        elif kind == LITERAL:
+            detail = Text(triple.suffix, triple.end - triple.suffix)
+        cdef Text predicate = Text(triple.predicate + 1, triple.object - triple.predicate - 3)
+        return self.lexicon.find_shape(predicate, kind, detail, ground, shape)
 
 
 cdef inline int kind_of(Triple* triple) noexcept nogil:

@@ -1,4 +1,4 @@
-"""Triples per predicate, class, FQDN, language and datatype, from the counts per shape."""
+"""Triples per predicate, class, FQDN, language and datatype."""
 
 import heapq
 from collections import Counter
@@ -7,7 +7,8 @@ from collections.abc import Iterable, Mapping
 from idol.model.statistics import Partitions
 from idol.scan._lexicon import Lexicon
 from idol.scan.rows import Group, Indexes, Kind, sum_by
-from idol.scan.vocabulary import Shapes, Vocabulary
+from idol.scan.triples import TriplePass
+from idol.scan.vocabulary import Vocabulary
 
 _XSD_STRING = "http://www.w3.org/2001/XMLSchema#string"
 _RDF = "http://www.w3.org/1999/02/22-rdf-syntax-ns#"
@@ -16,14 +17,12 @@ _RDF = "http://www.w3.org/1999/02/22-rdf-syntax-ns#"
 _Sample = tuple[int, bytes, bytes]
 
 
-def count_terms(
-    vocabulary: Vocabulary, shapes: Shapes, per_shape: Indexes, per_group: Indexes
-) -> dict[str, Mapping[str, int]]:
+def count_terms(vocabulary: Vocabulary, triples: TriplePass) -> dict[str, Mapping[str, int]]:
     """By the name of the field of Partitions."""
     classes: Counter[str] = Counter()
     languages: Counter[str] = Counter()
     datatypes: Counter[str] = Counter()
-    per_detail = sum_by(shapes.detail, per_shape).tolist()
+    per_detail = triples.per_detail.tolist()
     for (kind, text), number in vocabulary.detail_texts.items():
         if kind == Kind.CLASS:
             classes[text] += per_detail[number]
@@ -33,11 +32,11 @@ def count_terms(
             datatypes[_RDF + ("dirLangString" if direction else "langString")] += per_detail[number]
         elif kind == Kind.LITERAL:
             datatypes[text.removeprefix("^^<").removesuffix(">") or _XSD_STRING] += per_detail[number]
-    per_object_group = sum_by(shapes.object_group, per_shape, len(per_group))
+    per_object_group = sum_by(triples.shapes.object_group, triples.per_detail, len(triples.per_group))
     return {
-        "predicates": _named(vocabulary.predicates, sum_by(shapes.predicate, per_shape)),
+        "predicates": _named(vocabulary.predicates, triples.per_predicate),
         "classes": classes,
-        "subject_fqdns": _named(vocabulary.groups, per_group[Group.FIRST_FQDN :]),
+        "subject_fqdns": _named(vocabulary.groups, triples.per_group[Group.FIRST_FQDN :]),
         "object_fqdns": _named(vocabulary.groups, per_object_group[Group.FIRST_FQDN :]),
         "languages": languages,
         "datatypes": datatypes,

@@ -112,7 +112,7 @@ class Scan:
             triples.run(writer, self._threads, window_rows=self._batch_rows, memory=self._memory // 8)
             terms = TermPass(self._vocabulary, self._terms, triples.predicates)
             terms.run(writer, self._threads, window_rows=self._batch_rows)
-            per_term = count_terms(self._vocabulary, triples.shapes, triples.per_shape, triples.per_group)
+            per_term = count_terms(self._vocabulary, triples)
             lexicons = (scanner.lexicon for scanner in scanners)
             partitions = make_partitions(per_term, self._vocabulary, lexicons, self._settings.partition_terms)
             writer.write_json("predicates", triples.predicates)
@@ -120,7 +120,7 @@ class Scan:
         digest = make_digest(triples.ground_sum, triples.blind_sum + terms.counts.pop("blank_sum"))
         counts = Counts(
             triples=self.triples,
-            distinct_triples=int(triples.per_shape.sum()),
+            distinct_triples=int(triples.per_predicate.sum()),
             ground_triples=triples.ground_triples,
             predicates=len(triples.predicates),
             classes=len(per_term["classes"]),

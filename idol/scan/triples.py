@@ -18,7 +18,8 @@ from idol.store.sections import SectionWriter
 
 @dataclass(frozen=True, slots=True)
 class _Batch:
-    per_shape: Indexes
+    per_predicate: Indexes
+    per_detail: Indexes
     per_group: Indexes
     blind_sum: int
     fingerprints: Hashes
@@ -34,13 +35,12 @@ class TriplePass:
         self.shapes = shapes = vocabulary.shapes()
         self.predicates = sorted(vocabulary.predicates)
         in_order = np.argsort([vocabulary.predicates[predicate] for predicate in self.predicates])
-        self._predicate = in_order.astype(predicate_number_type(len(in_order)))[shapes.predicate]
-        self._ground = shapes.ground
-        self._link = shapes.ground & (shapes.kind == Kind.IRI)
-        self._object_group = shapes.object_group
-        self._link_tag = self._predicate.astype(np.uint32) << ROLE_BITS | np.uint32(Role.LINK)
+        self._stored_number = in_order.astype(predicate_number_type(len(in_order)))
+        self._link_tag = in_order.astype(np.uint32) << ROLE_BITS | np.uint32(Role.LINK)
+        self._is_iri = shapes.kind == Kind.IRI
 
-        self.per_shape = np.zeros(len(self._ground), np.int64)
+        self.per_predicate = np.zeros(len(in_order), np.int64)
+        self.per_detail = np.zeros(len(shapes.kind), np.int64)
         self.per_group = np.zeros(len(self._fqdn_keys), np.int64)
         self.ground_triples = self.filter_bytes = self.ground_sum = self.blind_sum = 0
 
@@ -49,7 +49,8 @@ class TriplePass:
         with SpooledTemporaryFile(memory, prefix="idol-") as keys:
             segments = []
             for batch in threads.map(self._batch, self._triples.windows(window_rows)):
-                self.per_shape += batch.per_shape
+                self.per_predicate += batch.per_predicate
+                self.per_detail += batch.per_detail
                 self.per_group += batch.per_group
                 self.blind_sum += batch.blind_sum
                 writer.append(Part.TRIPLES, batch.fingerprints)
@@ -65,28 +66,30 @@ class TriplePass:
 
     def _batch(self, window: Window) -> _Batch:
         rows = self._triples.merged(window)
-        shapes = rows["tag"].astype(np.intp)
-        per_shape = np.bincount(shapes, minlength=len(self.per_shape))
-        per_group = np.bincount(rows["group"], minlength=len(self.per_group))
-        self._add_links(rows.compress(self._link[shapes]))
+        predicate, detail, ground = self.shapes.split(rows["tag"])
+        counts = (
+            np.bincount(predicate, minlength=len(self.per_predicate)),
+            np.bincount(detail, minlength=len(self.per_detail)),
+            np.bincount(rows["group"], minlength=len(self.per_group)),
+        )
+        links = np.flatnonzero(self._is_iri.take(detail) & ground)
+        if len(links):
+            self._add_links(rows.take(links), predicate.take(links), detail.take(links))
         blind_sum = 0
-        if per_shape[~self._ground].any():
-            ground = self._ground[shapes]
+        if not ground.all():
             blind_sum = int(rows["value"][~ground].sum())
-            rows, shapes = rows.compress(ground), shapes[ground]
+            rows, predicate = rows.compress(ground), predicate[ground]
         fingerprints = np.ascontiguousarray(rows["hash"])
-        segments = segments_of(self._fqdn_keys[rows["group"]], fingerprints)
-        return _Batch(per_shape, per_group, blind_sum, fingerprints, self._predicate[shapes], segments)
+        segments = segments_of(self._fqdn_keys.take(rows["group"]), fingerprints)
+        return _Batch(*counts, blind_sum, fingerprints, self._stored_number.take(predicate), segments)
 
-    def _add_links(self, triples: Rows) -> None:
-        if len(triples):
-            shapes = triples["tag"].astype(np.intp)
-            links = np.empty(len(triples), ROW)
-            links["hash"] = triples["value"]
-            links["value"] = triples["hash"] | np.uint64(1)
-            links["group"] = self._object_group[shapes]
-            links["tag"] = self._link_tag[shapes]
-            self._terms.add(links)
+    def _add_links(self, triples: Rows, predicate: Indexes, detail: Indexes) -> None:
+        links = np.empty(len(triples), ROW)
+        links["hash"] = triples["value"]
+        links["value"] = triples["hash"] | np.uint64(1)
+        links["group"] = self.shapes.object_group.take(detail)
+        links["tag"] = self._link_tag.take(predicate)
+        self._terms.add(links)
 
     def _write_filters(
         self, writer: SectionWriter, threads: Threads, directory: Segments, keys: IO[bytes]

@@ -2,6 +2,9 @@
 
 A *shape* is all that the statistics need to know of a triple but its subject: its predicate, whether it
 is ground, and the *detail* of its object, which is its kind with its FQDN, class, language or datatype.
+
+A shape's number is `predicate << SHAPE_LOW_BITS | detail << 1 | ground`. The few that do not fit into 31 bits
+that way are listed, and their number is `LISTED_SHAPE | place`.
 """
 
 import threading
@@ -15,6 +18,9 @@ from numpy.typing import NDArray
 from idol.scan.canonical import fqdn_key, fqdn_of
 from idol.scan.rows import Group, Hashes, Indexes, Kind
 
+SHAPE_LOW_BITS = 20
+LISTED_SHAPE = 2**31
+
 _GROUP_OF_KIND: dict[int, int] = {
     Kind.BLANK: Group.BLANK,
     Kind.LITERAL: Group.LITERAL,
@@ -24,13 +30,21 @@ _GROUP_OF_KIND: dict[int, int] = {
 
 @dataclass(frozen=True, slots=True)
 class Shapes:
-    """Columns, indexed by the number of a shape."""
+    """What the numbers of shapes stand for, once the scanners have finished."""
 
-    predicate: Indexes
-    detail: Indexes
-    ground: NDArray[np.bool_]
+    listed: Indexes
+    # By the number of a detail.
     kind: NDArray[np.uint8]
     object_group: NDArray[np.uint32]
+
+    def split(self, numbers: NDArray[np.uint32]) -> tuple[Indexes, Indexes, NDArray[np.bool_]]:
+        """For each: its predicate, its detail, and whether it is ground."""
+        wide = numbers.astype(np.int64)
+        predicate, low = wide >> SHAPE_LOW_BITS, wide & 2**SHAPE_LOW_BITS - 1
+        if len(self.listed):
+            places = np.flatnonzero(wide >= LISTED_SHAPE)
+            predicate[places], low[places] = np.divmod(self.listed[wide[places] - LISTED_SHAPE], 2**32)
+        return predicate, low >> 1, low & 1 == 1
 
 
 class Vocabulary:
@@ -42,7 +56,7 @@ class Vocabulary:
         # The class, or a literal's "@language" or "^^<datatype>", of the details that have one.
         self.detail_texts: dict[tuple[int, str], int] = {}
         # From predicate << 32 | detail << 1 | ground. The scanners add to it, under the GIL.
-        self.shape_numbers: dict[int, int] = {}
+        self.listed_shapes: dict[int, int] = {}
         self._keys = array("Q", range(Group.FIRST_FQDN))
         self._detail_of_group: dict[int, int] = {}
         self._detail_kinds = array("B")
@@ -77,10 +91,10 @@ class Vocabulary:
             return number, group
 
     def shapes(self) -> Shapes:
-        packed = np.fromiter(self.shape_numbers, np.int64, len(self.shape_numbers))
-        detail = (packed & 0xFFFF_FFFF) >> 1
-        kinds, groups = np.array(self._detail_kinds, np.uint8), np.array(self._detail_groups, np.uint32)
-        return Shapes(packed >> 32, detail, packed & 1 == 1, kinds[detail], groups[detail])
+        listed = np.fromiter(self.listed_shapes, np.int64, len(self.listed_shapes))
+        return Shapes(
+            listed, np.array(self._detail_kinds, np.uint8), np.array(self._detail_groups, np.uint32)
+        )
 
     def keys(self) -> Hashes:
         """The FQDN key of each group."""

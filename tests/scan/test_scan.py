@@ -207,3 +207,14 @@ def test_short_labels_and_predicates_stay_apart(store):
     assert_matches_oracle(
         store.blobs, list(zip(documents, range(8), strict=True)), oracle.Graph.of(*documents)
     )
+
+
+@pytest.mark.parametrize("threads", [1, 2])
+def test_more_predicates_than_the_number_of_a_shape_has_room_for(store, threads):
+    objects = ['"x"@en', "_:b", "<http://a/1>", "<http://b/1>"]
+    lines = [f"<a:s> <a:p{n % 2100}> {objects[n // 7 % 4]} .\n".encode() for n in range(9000)]
+    blocks = [(b"".join(lines[start : start + 500]), 0) for start in range(0, len(lines), 500)]
+    graph = oracle.Graph.of(b"".join(lines))
+    assert_matches_oracle(
+        store.blobs, blocks, graph, threads=threads, settings=ScanSettings(partition_terms=3000)
+    )
