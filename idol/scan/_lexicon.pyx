@@ -32,6 +32,9 @@ cdef class Lexicon:
         free(self.details.slots)
         free(self.shapes.slots)
 
+    def __len__(self):
+        return self.origins.used + self.predicates.used + self.details.used + self.shapes.used
+
     def subject_samples(self, wanted_groups):
         """For each origin of those groups: (group, hash, subject, prefix of all its subjects)."""
         cdef Sample sample

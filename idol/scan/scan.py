@@ -4,6 +4,7 @@ import threading
 from collections import Counter, deque
 from collections.abc import Callable
 from concurrent.futures import Future
+from contextlib import nullcontext
 from dataclasses import dataclass
 
 from idol.config.scan import ScanSettings
@@ -21,6 +22,8 @@ from idol.store.backend import Blobs
 from idol.store.sections import write_sections
 
 _MOST_BATCH_ROWS = 2**18
+# In one block.
+_MANY_NEW_TERMS = 50
 
 _Scanned = tuple[int, list[tuple[int, bytes, str]]]
 
@@ -68,6 +71,7 @@ class Scan:
         self._terms = Sorter(self._vocabulary, memory=self._memory * 3 // 8, equals=Equals.BUNDLE)
         self._scanners: dict[int, Scanner] = {}
         self._pending: deque[tuple[int, Future[_Scanned]]] = deque()
+        self._new_terms = 0
         self._lines: Counter[int] = Counter()
 
     def __enter__(self) -> "Scan":
@@ -90,7 +94,7 @@ class Scan:
 
     def feed(self, data: bytes | memoryview, document: int = 0) -> None:
         """Whole lines, which must not change afterwards. Blank nodes are local to a document."""
-        scanned = self._threads.submit(lambda block: self._scanner().scan(block, document, False), data)
+        scanned = self._threads.submit(lambda block: self._scan(block, document), data)
         self._pending.append((document, scanned))
         if len(self._pending) > self._threads.backlog:
             self._settle_oldest()
@@ -129,6 +133,15 @@ class Scan:
             **terms.counts,
         )
         return ScanResult(counts, digest, self.quads)
+
+    def _scan(self, block: bytes | memoryview, document: int) -> _Scanned:
+        """Threads that meet many new terms take turns by the block, or they would by the term."""
+        scanner = self._scanner()
+        known = len(scanner.lexicon)
+        with self._vocabulary.lock if self._new_terms > _MANY_NEW_TERMS else nullcontext():
+            scanned = scanner.scan(block, document, False)
+        self._new_terms = len(scanner.lexicon) - known
+        return scanned
 
     def _scanner(self) -> Scanner:
         thread = threading.get_ident()

@@ -62,24 +62,24 @@ class Vocabulary:
         self._detail_kinds = array("B")
         self._detail_groups = array("I")
         self._ranks = np.empty(0, np.uint32)
-        self._lock = threading.RLock()
+        self.lock = threading.RLock()
 
     def group_of(self, iri: bytes) -> int:
         fqdn, key = _fqdn_and_key(iri)
-        with self._lock:
+        with self.lock:
             if fqdn not in self.groups:
                 self.groups[fqdn] = len(self._keys)
                 self._keys.append(key)
             return self.groups[fqdn]
 
     def predicate_of(self, iri: bytes) -> int:
-        with self._lock:
+        with self.lock:
             return self.predicates.setdefault(iri.decode(), len(self.predicates))
 
     def detail_of(self, kind: int, text: bytes) -> tuple[int, int]:
         """The detail's number, and the group of its objects."""
         group = _GROUP_OF_KIND[kind] if kind in _GROUP_OF_KIND else self.group_of(text)
-        with self._lock:
+        with self.lock:
             unused = len(self._detail_kinds)
             if kind == Kind.IRI:
                 number = self._detail_of_group.setdefault(group, unused)
@@ -98,12 +98,12 @@ class Vocabulary:
 
     def keys(self) -> Hashes:
         """The FQDN key of each group."""
-        with self._lock:
+        with self.lock:
             return np.array(self._keys, np.uint64)
 
     def ranks(self) -> NDArray[np.uint32]:
         """Each group's place by key. Groups that come later leave the order of the others as it is."""
-        with self._lock:
+        with self.lock:
             if len(self._ranks) < len(self._keys):
                 self._ranks = np.empty(len(self._keys), np.uint32)
                 self._ranks[np.argsort(self.keys())] = np.arange(len(self._keys))
