@@ -1,9 +1,12 @@
 """Ten times the size may take at most twelve times as long."""
 
+import csv
+import math
 from collections.abc import Iterator
 from pathlib import Path
 
 from bench.measure import Bench, Result, at_most
+from bench.triples import TRIPLES_PER_SUBJECT
 
 
 def one_fqdn(bench: Bench) -> Iterator[Result]:
@@ -29,6 +32,11 @@ def many_fqdns(bench: Bench) -> Iterator[Result]:
 def huge_file(bench: Bench) -> Iterator[Result]:
     folders = bench.data.single(20_000_000), bench.data.single(200_000_000)
     yield _tenfold(bench, "one file of 200 M triples", *folders)
+    with (bench.out / "distributions.csv").open(encoding="utf-8") as table:
+        (row,) = csv.DictReader(table)
+    triples = bench.data.scaled(200_000_000)
+    if (int(row["triples"]), int(row["subjects"])) != (triples, math.ceil(triples / TRIPLES_PER_SUBJECT)):
+        raise SystemExit(f"the counts of the spilled scan are wrong: {row}")
 
 
 def _tenfold(bench: Bench, workload: str, small: Path, large: Path) -> Result:

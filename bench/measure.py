@@ -6,8 +6,6 @@ import shutil
 import statistics
 import subprocess
 import sys
-import tempfile
-import time
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import astuple, dataclass
 from pathlib import Path
@@ -15,6 +13,15 @@ from pathlib import Path
 from bench.data import Data, files_in
 
 CORES = 2
+# A process inherits the peak memory of the one that starts it, and ours is large after generating data.
+_METER = """
+import resource, subprocess, sys, time
+start = time.perf_counter()
+status = subprocess.call(sys.argv[1:], stdout=subprocess.DEVNULL)
+usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+print(time.perf_counter() - start, usage.ru_utime + usage.ru_stime, usage.ru_maxrss * 1024)
+sys.exit(status)
+"""
 
 
 @dataclass(frozen=True)
@@ -50,20 +57,12 @@ def at_most(limit: float, workload: str, idol: Cost, peer: Cost, peer_name: str,
 
 def cost_of(command: Sequence[object], stdin: str = "") -> Cost:
     _warm(word for word in command if isinstance(word, Path))
-    with tempfile.TemporaryFile() as errors, tempfile.TemporaryFile("w+") as given:
-        given.write(stdin)
-        given.seek(0)
-        start = time.perf_counter()
-        process = subprocess.Popen(
-            list(map(str, command)), stdin=given, stdout=subprocess.DEVNULL, stderr=errors
-        )
-        _, status, usage = os.wait4(process.pid, 0)
-        seconds = time.perf_counter() - start
-        process.returncode = os.waitstatus_to_exitcode(status)
-        if process.returncode:
-            errors.seek(0)
-            raise SystemExit(f"{command} failed:\n{errors.read().decode(errors='replace')}")
-    return Cost(seconds, usage.ru_utime + usage.ru_stime, usage.ru_maxrss * 1024)
+    done = subprocess.run(
+        [sys.executable, "-S", "-c", _METER, *map(str, command)], input=stdin, capture_output=True, text=True
+    )
+    if done.returncode:
+        raise SystemExit(f"{command} failed:\n{done.stderr}")
+    return Cost(*map(float, done.stdout.split()))
 
 
 def _warm(paths: Iterable[Path]) -> None:

@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 
 from idol.scan.rows import Indexes, scramble
 
-_TRIPLES_PER_SUBJECT = 9
+TRIPLES_PER_SUBJECT = 9
 _SYLLABLES = [onset + rest for onset in "bklmrstv" for rest in ("a", "en", "i", "or", "u")]
 _RDF_TYPE = "<http://www.w3.org/1999/02/22-rdf-syntax-ns#type>"
 _XSD = "http://www.w3.org/2001/XMLSchema#"
@@ -17,9 +17,9 @@ _XSD = "http://www.w3.org/2001/XMLSchema#"
 
 def lines(numbers: Indexes, universe: int, hosts: int = 1) -> bytes:
     """About 140 bytes each. Links point at the subjects of the first `universe` triples."""
-    subjects = numbers // _TRIPLES_PER_SUBJECT
+    subjects = numbers // TRIPLES_PER_SUBJECT
     kind = _uniform(numbers, 1)
-    targets = (_uniform(numbers, 2) ** 3 * (universe // _TRIPLES_PER_SUBJECT)).astype(np.int64)
+    targets = (_uniform(numbers, 2) ** 3 * (universe // TRIPLES_PER_SUBJECT)).astype(np.int64)
     text = _join(_pick(_phrases(), numbers, 3), " ", _digits(numbers))
     objects = pc.choose(
         np.searchsorted([0.1, 0.5, 0.55, 0.8], kind),
