@@ -34,4 +34,7 @@ cdef class Lexicon:
     cdef Py_ssize_t subject_group(self, Text iri, Py_ssize_t origin_length, uint64_t hash) except -1 nogil
     cdef int find_shape(self, Text predicate, int kind, Text detail, bint ground, Shape* shape) except -1 nogil
     cdef Py_ssize_t listed_shape(self, uint64_t wide) except -1 nogil
+    cdef Entry* new_predicate(self, uint64_t key, Text predicate) except NULL
+    cdef Entry* new_detail(self, uint64_t key, int kind, Text detail) except NULL
+    cdef Entry* new_listed_shape(self, uint64_t key, uint64_t wide) except NULL
     cdef Entry* new_origin(self, uint64_t key, Text iri, Py_ssize_t origin_length) except NULL

@@ -59,14 +59,12 @@ cdef class Lexicon:
         cdef Entry* predicate_entry = find(&self.predicates, key)
         if predicate_entry.key == 0:
             with gil:
-                number = self.vocabulary.predicate_of(predicate.start[:predicate.length])
-                predicate_entry = insert(&self.predicates, key, number, 0)
+                predicate_entry = self.new_predicate(key, predicate)
         key = xxh3_seeded(detail.start, detail.length, kind) or 1
         cdef Entry* detail_entry = find(&self.details, key)
         if detail_entry.key == 0:
             with gil:
-                number, group = self.vocabulary.detail_of(kind, detail.start[:detail.length])
-                detail_entry = insert(&self.details, key, number, group)
+                detail_entry = self.new_detail(key, kind, detail)
         cdef uint64_t high = predicate_entry.number, low = detail_entry.number << 1 | ground
         if high < LISTED >> LOW_BITS and low >> LOW_BITS == 0:
             shape.number = high << LOW_BITS | low
@@ -80,8 +78,20 @@ cdef class Lexicon:
         cdef Entry* entry = find(&self.shapes, key)
         if entry.key == 0:
             with gil:
-                entry = insert(&self.shapes, key, self.listed_shapes.setdefault(wide, len(self.listed_shapes)), 0)
+                entry = self.new_listed_shape(key, wide)
         return entry.number
+
+    # These stand apart since a function with a Python variable takes the GIL on every call.
+
+    cdef Entry* new_predicate(self, uint64_t key, Text predicate) except NULL:
+        return insert(&self.predicates, key, self.vocabulary.predicate_of(predicate.start[:predicate.length]), 0)
+
+    cdef Entry* new_detail(self, uint64_t key, int kind, Text detail) except NULL:
+        number, group = self.vocabulary.detail_of(kind, detail.start[:detail.length])
+        return insert(&self.details, key, number, group)
+
+    cdef Entry* new_listed_shape(self, uint64_t key, uint64_t wide) except NULL:
+        return insert(&self.shapes, key, self.listed_shapes.setdefault(wide, len(self.listed_shapes)), 0)
 
     cdef Entry* new_origin(self, uint64_t key, Text iri, Py_ssize_t origin_length) except NULL:
         group = self.vocabulary.group_of(iri.start[:origin_length])
