@@ -6,7 +6,7 @@ import re
 import pytest
 
 from idol.cli.main import main
-from tests.support.command import AS_OF, idol
+from tests.support.command import AS_OF, ROOT, idol
 from tests.support.outputs import Outputs
 from tests.support.serialisations import CONTAINERS, SYNTAXES, TRIPLES, zipped
 
@@ -94,3 +94,14 @@ def test_strict_repairs_nothing_and_fails_on_any_loss(data, tmp_path):
     assert figures == {("partial", "2", "1", "0")}
     assert "--strict: data was lost in 1 of" in message
     assert run(data / "same", "--strict")[1] == {("ok", str(len(TRIPLES)), "0", "0")}
+
+
+def test_stale_means_what_the_run_was_told(tmp_path, capsys):
+    (tmp_path / "lax.toml").write_text("[freshness]\nstale_below = 0\n")
+    out = tmp_path / "out"
+    idol("run", ROOT / "configs/demo.toml", tmp_path / "lax.toml", "--out", out, "--as-of", AS_OF)
+    known = [row for row in Outputs(out).rows("distributions.csv") if row["freshness"]]
+    stalest = min(known, key=lambda row: float(row["freshness"]))
+    assert float(stalest["freshness"]) < 0.5
+    assert main(["show", stalest["url"], "--out", str(out)]) == 0
+    assert "(fresh)" in capsys.readouterr().out

@@ -6,6 +6,7 @@ from datetime import datetime
 from itertools import islice
 
 from idol.cli.common.terminal import byte_size, plural
+from idol.config.settings import Settings
 from idol.freshness.results import CHANGES
 from idol.model.keys import KeyRange, url_and_graph
 from idol.model.links import Linked
@@ -13,11 +14,10 @@ from idol.model.overlap import Level
 from idol.model.reading import Reading, Status
 from idol.overlap.results import INCOMING_LINKS, LINKS, OVERLAPS
 from idol.registries.tables import REMOVED
+from idol.runs.journal import last_request
 from idol.scan.blob import open_scan
 from idol.store.store import Store
 from idol.store.tables import DATASETS, DISTRIBUTIONS, FRESHNESS, LISTINGS, OBSERVATIONS, READINGS
-
-_STALE_BELOW = 0.5
 
 
 class Dossier:
@@ -165,8 +165,10 @@ class Dossier:
             return
         looks = self._store[OBSERVATIONS].values(KeyRange.children_of(self._key))
         value, rate = freshness.value, freshness.changes_per_day
+        request = last_request(self._store)
+        stale_below = (request.settings if request else Settings()).freshness.stale_below
         verdict = (
-            "unknown" if value is None else f"{value:.2f} ({'stale' if value < _STALE_BELOW else 'fresh'})"
+            "unknown" if value is None else f"{value:.2f} ({'stale' if value < stale_below else 'fresh'})"
         )
         yield from _fields(
             freshness=verdict,
