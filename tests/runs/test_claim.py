@@ -2,6 +2,7 @@ import socket
 import subprocess
 import threading
 import time
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 
 import pytest
@@ -41,6 +42,23 @@ def test_a_silent_claim_from_another_machine_is_void_after_a_wait(store, monkeyp
     with claiming(store, "next", notices.append):
         assert not holds_claim(store, "far")
     assert len(notices) == 1
+
+
+def test_of_runs_that_all_see_each_other_one_goes_on(store, monkeypatch):
+    all_have_claimed = threading.Barrier(4)
+    outlast_others = claim._outlast_others
+
+    def look_once_all_have_claimed(*arguments):
+        all_have_claimed.wait()
+        outlast_others(*arguments)
+
+    def contend(name):
+        with suppress(StoreBusy), claiming(store, name, print):
+            return name
+
+    monkeypatch.setattr(claim, "_outlast_others", look_once_all_have_claimed)
+    with ThreadPoolExecutor(4) as pool:
+        assert list(pool.map(contend, "abcd")) == ["a", None, None, None]
 
 
 def test_runs_that_start_together_never_hold_the_store_together(store):
