@@ -93,11 +93,14 @@ class CarefulTurtle:
 
     def _recover(self, token: Token, mistake: Mistake) -> None:
         window, frame = self._window, self.grammar.frames[-1]
+        if window.source.failure and self.tokens.take_if("end"):
+            # Nothing was wrong before the cut, and a line inside a statement may look like one itself.
+            self.grammar.restart()
+            return
         if self.line_based and not self.grammar.has_context:
             self.give_up_line(window.place_of(self._settled))
             return
-        if token.kind != "end" or not window.source.failure:
-            self._document.error(str(mistake), *self.tokens.where(token if token.text else self._previous))
+        self._document.error(str(mistake), *self.tokens.where(token if token.text else self._previous))
         in_doubt = self._subject_is_in_doubt(frame, token)
         if self._fresh_start is not None and (in_doubt or frame.wanted not in (Wanted.OBJECT, Wanted.MARK)):
             window.at = window.place_of(self._fresh_start)

@@ -41,6 +41,8 @@ _TOKEN = re.compile(
 )
 
 _GAP = re.compile(rb"(?:\s++|#[^\r\n]*+[\r\n])*+")
+# What may follow a number or a name that only looks finished.
+_STUMP = re.compile(rb"\.*+(?:[eE][+-]?|%[0-9A-Fa-f]?|\\)?\Z")
 _LINE_END = re.compile(rb"(?=[\r\n])")
 _ENDS = {quotes * 3: re.compile(rb"[^\\]" + quotes * 3) for quotes in (b'"', b"'")} | {
     quote: re.compile(rb"[^\\]%s|(?=[\r\n])" % quote) for quote in (b'"', b"'")
@@ -73,13 +75,21 @@ class Tokens:
         if found is None:
             return self._oversized()
         kind = found.lastgroup or "end"
-        if window.source.failure and window.at == len(window.data):
-            # The stream broke, perhaps in the middle of this token.
-            return Token("end", b"", window.at, gap)
+        if self._may_be_cut():
+            return self._end(gap)
         if kind == "unclosed":
             window.at = found.start(kind)
             window.at += len(found[kind].partition(b"\n")[0])
         return Token(kind, found[kind], found.start(kind), gap)
+
+    def _may_be_cut(self) -> bool:
+        """The stream broke, perhaps in the middle of the token just matched."""
+        window = self.window
+        return bool(window.source.failure and _STUMP.match(window.data, window.at))
+
+    def _end(self, gap: int) -> Token:
+        self.window.at = len(self.window.data)
+        return Token("end", b"", self.window.at, gap)
 
     def _oversized(self) -> Token:
         """A token of kind "space" if it was only that. Earlier places in the window are void afterwards."""
@@ -99,7 +109,10 @@ class Tokens:
         window = self.window
         place = window.at
         found = window.match(_TOKEN, self._document.settings.statement_bytes)
-        if found and found.lastgroup == kind and text in (None, found[kind]):
+        if found and kind != "mark" and self._may_be_cut():
+            if kind == "end":
+                return self._end(place)
+        elif found and found.lastgroup == kind and text in (None, found[kind]):
             return Token(kind, found[kind], found.start(kind), place)
         window.at = place
         return None
