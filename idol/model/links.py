@@ -21,6 +21,8 @@ class Links:
     links: int
     # Would be links, to an FQDN that has subjects in the harvest, but nothing describes their object.
     dangling: int
+    # A dataset's two counts are together too high by at most this, where its distributions differ at a hub.
+    in_doubt: int = 0
     # The largest first; ties go by key.
     targets: tuple[Linked, ...] = ()
     cut: bool = False

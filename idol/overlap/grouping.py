@@ -29,9 +29,9 @@ class Grouping:
         self.digests = roster.digests
         self.keys = [group.key for group in self._groups]
         self.paired = np.array([group.paired for group in self._groups], bool)
-        sizes = np.array([len(group.members) for group in self._groups], np.int64)
+        self.sizes = np.array([len(group.members) for group in self._groups], np.int64)
         members = np.array([member for group in self._groups for member in group.members], np.int64)
-        self._members = as_matrix(Sets(sizes, members), len(roster.keys))
+        self._members = as_matrix(Sets(self.sizes, members), len(roster.keys))
         self._groups_of_member = self._members.T.tocsr()
 
     def __len__(self) -> int:

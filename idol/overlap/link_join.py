@@ -11,11 +11,11 @@ from idol.overlap.roster import Roster
 from idol.overlap.stretch import Held, Stretch
 from idol.scan._sort import number_distinct
 from idol.scan.blob import Part
-from idol.scan.rows import Hashes, Indexes, links_in, sum_by
+from idol.scan.rows import Hashes, Indexes, links_in, scramble, sum_by
 from idol.store.backend import Blobs
 from idol.store.sections import read_sections, write_sections
 
-_COLUMNS = ("origin", "target", "predicate", "count")
+_COLUMNS = ("origin", "target", "predicate", "count", "at_hubs")
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,6 +32,8 @@ class BucketLinks:
     target: Indexes
     predicate: Indexes
     count: Indexes
+    # Of `count`, those in a hub's bundle, some of which another bundle may have too.
+    at_hubs: Indexes
 
     @classmethod
     def find(cls, stretch: Stretch, bucket: Bucket) -> Self:
@@ -42,9 +44,14 @@ class BucketLinks:
         rows = sorted_by_hash(links.holders, links.identities)
         starts, origin, origins = holder_sets(rows)
         kept = rows["value"][starts].astype(np.int64)
-        target, targets = _describers(subjects, links.hashes[kept])
+        objects, predicates, counts = (
+            links.hashes[kept],
+            links.predicates[kept],
+            links_in(links.bundles[kept]),
+        )
+        target, targets = _describers(subjects, objects)
         return cls._added_up(
-            origins, targets, origin, target, links.predicates[kept], links_in(links.bundles[kept])
+            origins, targets, origin, target, predicates, counts, _at_hubs(objects, predicates, counts)
         )
 
     def patched(self, taken: Self, added: Self, renumbered: Indexes) -> Self:
@@ -62,6 +69,7 @@ class BucketLinks:
             np.concatenate([numbers[term.target] for numbers, term in zip(target, terms, strict=True)]),
             np.concatenate([term.predicates[term.predicate] for term in terms]),
             np.concatenate([self.count, -taken.count, added.count]),
+            np.concatenate([self.at_hubs, -taken.at_hubs, added.at_hubs]),
         )
 
     @classmethod
@@ -73,16 +81,16 @@ class BucketLinks:
         target: Indexes,
         predicates: Hashes,
         counts: Indexes,
+        at_hubs: Indexes,
     ) -> Self:
         numbers, example = number_distinct(pair_hashes(origin, target) + predicates)
         counts = sum_by(numbers, counts)
-        example = example[counts != 0]
+        left = counts != 0
+        example, counts, at_hubs = example[left], counts[left], sum_by(numbers, at_hubs)[left]
         origins, origin = origins.used(origin[example])
         targets, target = targets.used(target[example])
         predicate, first = number_distinct(predicates[example])
-        return cls(
-            origins, targets, predicates[example[first]], origin, target, predicate, counts[counts != 0]
-        )
+        return cls(origins, targets, predicates[example[first]], origin, target, predicate, counts, at_hubs)
 
     def save(self, blobs: Blobs, roster: Roster, name: str) -> None:
         with write_sections(blobs, name) as writer:
@@ -101,6 +109,21 @@ class BucketLinks:
                 sections.array("predicates", np.uint64),
                 *map(sections.narrow, _COLUMNS),
             )
+
+
+def _at_hubs(objects: Hashes, predicates: Hashes, counts: Indexes) -> Indexes:
+    """Of distinct bundles: the count of each that is a hub's, and not alone with its object and predicate."""
+    at_hubs = np.zeros_like(counts)
+    hubs = np.flatnonzero(counts > 1)
+    if len(hubs):
+        # By their low bits, the few rows that may have a hub's object.
+        near = np.flatnonzero(
+            np.isin(objects.astype(np.uint16), objects[hubs].astype(np.uint16), kind="table")
+        )
+        numbers, _ = number_distinct(objects[near] + scramble(predicates[near]))
+        in_company = near[(np.bincount(numbers)[numbers] > 1) & (counts[near] > 1)]
+        at_hubs[in_company] = counts[in_company]
+    return at_hubs
 
 
 def _describers(subjects: Held, objects: Hashes) -> tuple[Indexes, Sets]:

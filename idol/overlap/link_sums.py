@@ -29,7 +29,8 @@ from idol.store.sections import read_sections, write_sections
 
 def store_links(context: Context, tallies: Sequence[str], grouping: Grouping, firsts: range) -> None:
     blobs, settings, groups = context.store.blobs, context.settings.overlap, len(grouping)
-    totals, dangling = sum_per_group(blobs, tallies, f"{grouping.level}.own", groups)
+    totals, dangling = sum_per_group(blobs, tallies, f"{grouping.level}.own", groups, 2)
+    (in_doubt,) = sum_per_group(blobs, tallies, f"{grouping.level}.doubts", groups, 1)
     labelled, largest_crowd = sum_pairs(blobs, tallies, grouping.level, grouping, firsts, mutual=False)
     pairs = add_up([make_rows(labelled["group"], labelled["tag"], counts_of(labelled))], groups)
     records = {}
@@ -43,6 +44,7 @@ def store_links(context: Context, tallies: Sequence[str], grouping: Grouping, fi
             records[grouping.keys[group]] = Links(
                 links=totals[group],
                 dangling=dangling[group],
+                in_doubt=in_doubt[group],
                 targets=tuple(
                     Linked(grouping.keys[other], count, predicates.get(other, {}))
                     for other, count in zip(kept, counts[: len(kept)].tolist(), strict=True)

@@ -31,6 +31,7 @@ def tally_links(context: Context, stretch: Stretch, bucket: Bucket) -> None:
         for level in LINK_LEVELS:
             grouping = grouping_of(roster, level)
             _write_level(writer, grouping, links, pair, example, context.settings.overlap.crowd)
+        _write_doubts(writer, grouping_of(roster, Level.DATASET), links)
 
 
 def _write_level(
@@ -56,3 +57,15 @@ def _write_level(
     counts = counts_of(claims)
     write_per_group(writer, f"{grouping.level}.own", claims["group"], counts * ~dangling, counts * dangling)
     write_pairs(writer, grouping.level, claims.compress(~dangling), targets, len(grouping), crowd)
+
+
+def _write_doubts(writer: SectionWriter, datasets: Grouping, links: BucketLinks) -> None:
+    """A hub's links may be counted twice in a dataset, unless all its distributions have the same."""
+    rows = np.flatnonzero(links.at_hubs)
+    if not len(rows):
+        return
+    holding = datasets.members_per_group(links.origins.select(links.origin[rows])).tocoo()
+    targets = datasets.paired_groups(datasets.members_per_group(links.targets.select(links.target[rows])))
+    in_doubt = (holding.data < datasets.sizes[holding.col]) & ~targets.have(holding.row, holding.col)
+    counts = links.at_hubs[rows[holding.row]] * in_doubt
+    write_per_group(writer, f"{datasets.level}.doubts", holding.col, counts)

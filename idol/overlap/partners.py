@@ -23,7 +23,7 @@ def store_totals(store: Store, tallies: Sequence[str]) -> None:
 
 def store_overlaps(context: Context, tallies: Sequence[str], grouping: Grouping, firsts: range) -> None:
     store, limit = context.store, context.settings.overlap.partners
-    distinct, unique = sum_per_group(store.blobs, tallies, f"{grouping.level}.own", len(grouping))
+    distinct, unique = sum_per_group(store.blobs, tallies, f"{grouping.level}.own", len(grouping), 2)
     pairs, largest_crowd = sum_pairs(store.blobs, tallies, grouping.level, grouping, firsts, mutual=True)
     relations = Relations(grouping, distinct, context.settings.overlap.near_duplicate)
     overlaps, last_partners = {}, {}

@@ -1,14 +1,17 @@
 from collections import Counter
 
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from idol.model.overlap import Level
+from idol.overlap import patch
 from idol.overlap.results import INCOMING_LINKS, LINKS
 from idol.scan.rows import MOST_SINGLE_LINKS
 from tests.overlap.harvest import analyse, dataset, fill
 from tests.scan.oracle import RDF_TYPE, Graph, fqdn
 
+HUB = MOST_SINGLE_LINKS + 5
 URLS = list("abcdef")
 iris = st.builds("<http://{}/{}>".format, st.sampled_from("xyz"), st.integers(0, 4))
 nodes = st.one_of(iris, iris, iris, st.just("_:b"))
@@ -77,12 +80,38 @@ def test_versions_count_a_link_once_and_so_do_mirrors_of_a_hub(store, make_conte
     def links(count, target):
         return {(f"<http://y/{number}>", "<a:p>", f"<http://x/{target}>") for number in range(count)}
 
-    hub = links(MOST_SINGLE_LINKS + 5, "hub")
+    hub = links(HUB, "hub")
     described = {(f"<http://x/{name}>", "<a:p>", '"x"') for name in ("hub", "other")}
     files = {"old": hub | links(70, "other"), "new": hub | links(100, "other"), "target": described}
     fill(store, files, {"old": ["p"], "new": ["p"], "target": ["q"]})
     analyse(make_context)
     assert [target.links for target in stored_pairs(store, Level.DATASET).values()] == [len(hub) + 100]
+    assert store[LINKS[Level.DATASET]].get(dataset("p").key).in_doubt == 0
+
+
+@pytest.mark.parametrize(
+    ("second", "owner", "target_owner", "counted", "in_doubt"),
+    [
+        (HUB + 1, "p", "q", 2 * HUB + 1, 2 * HUB + 1),
+        (10, "p", "q", HUB + 10, HUB),
+        (0, "p", "q", HUB, 0),
+        (10, "r", "q", HUB, 0),
+        (10, "p", "p", 0, 0),
+    ],
+)
+def test_a_dataset_says_how_many_links_to_a_hub_it_may_count_twice(
+    store, make_context, monkeypatch, second, owner, target_owner, counted, in_doubt
+):
+    def links(count):
+        return {(f"<http://y/{number}>", "<a:p>", "<http://x/hub>") for number in range(count)}
+
+    monkeypatch.setattr(patch, "_MOST_CHANGED", 1)
+    for size in (HUB + 7, second):
+        files = {"first": links(HUB), "second": links(size), "target": {("<http://x/hub>", "<a:p>", '"x"')}}
+        fill(store, files, {"first": ["p"], "second": [owner], "target": [target_owner]})
+        analyse(make_context)
+    stored = store[LINKS[Level.DATASET]].get(dataset("p").key)
+    assert ((stored.links, stored.in_doubt) if stored else (0, 0)) == (counted, in_doubt)
 
 
 def test_an_object_that_a_crowd_describes_links_to_its_ten_largest(store, make_context):

@@ -37,6 +37,8 @@ def _dataset(entry: DatasetEntry) -> None:
     if entry.dataset.parent or not entry.totals["triples"]:
         return
     links = _count(entry, Level.DATASET)
+    entry.row["links_in_doubt"] = links.in_doubt
+    entry.describe((IDOL.linksInDoubt, links.in_doubt or None))
     for target in _in_key_order(links):
         ends, counts = (*entry.key.split(CHILD), *target.key.split(CHILD)), _by_predicate(target)
         entry.part.add_rows(DATASET_LINKS_CSV, ends, counts, counts.values())
@@ -97,7 +99,7 @@ def _run(entry: RunEntry) -> None:
 
 TOPIC = Topic(
     files=(LINKS_CSV, DATASET_LINKS_CSV),
-    columns={DISTRIBUTIONS_CSV: _COLUMNS, DATASETS_CSV: _COLUMNS},
+    columns={DISTRIBUTIONS_CSV: _COLUMNS, DATASETS_CSV: (*_COLUMNS, "links_in_doubt")},
     distribution=_distribution,
     dataset=_dataset,
     run=_run,
