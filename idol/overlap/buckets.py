@@ -143,7 +143,7 @@ def _signature(roster: Roster, parts: Mapping[Part, Holdings], method: str) -> s
     digest = xxh3_128(method.encode())
     for part, holdings in parts.items():
         digest.update(f"{part} {len(holdings)}".encode())
-        digest.update(roster.key_hashes[holdings["holder"]].tobytes())
+        digest.update(roster.identities(part)[holdings["holder"]].tobytes())
         for column in ("fqdn", "count", "checksum"):
             digest.update(holdings[column].tobytes())
     return digest.hexdigest()

@@ -26,7 +26,7 @@ class BucketLinks:
 
     origins: Sets
     targets: Sets
-    # Hashes.
+    # Hashes; 0 for links that lead to no other dataset.
     predicates: Hashes
     origin: Indexes
     target: Indexes
@@ -44,15 +44,15 @@ class BucketLinks:
         rows = sorted_by_hash(links.holders, links.identities)
         starts, origin, origins = holder_sets(rows)
         kept = rows["value"][starts].astype(np.int64)
-        objects, predicates, counts = (
-            links.hashes[kept],
-            links.predicates[kept],
-            links_in(links.bundles[kept]),
-        )
+        objects, predicates = links.hashes[kept], links.predicates[kept]
+        counts = links_in(links.bundles[kept])
+        at_hubs = _at_hubs(objects, predicates, counts)
         target, targets = _describers(subjects, objects)
-        return cls._added_up(
-            origins, targets, origin, target, predicates, counts, _at_hubs(objects, predicates, counts)
-        )
+        # Only links between datasets are told apart by predicate, and the others are often most.
+        homes = stretch.roster.homes
+        at_home = _common(homes, origins, otherwise=1)[origin] == _common(homes, targets, otherwise=2)[target]
+        predicates *= ~at_home & (target != len(targets) - 1)
+        return cls._added_up(origins, targets, origin, target, predicates, counts, at_hubs)
 
     def patched(self, taken: Self, added: Self, renumbered: Indexes) -> Self:
         origins, origin = unite(
@@ -109,6 +109,17 @@ class BucketLinks:
                 sections.array("predicates", np.uint64),
                 *map(sections.narrow, _COLUMNS),
             )
+
+
+def _common(values: Hashes, sets: Sets, *, otherwise: int) -> Hashes:
+    """For each set, the value that all its members have."""
+    common = np.full(len(sets), otherwise, np.uint64)
+    filled = np.flatnonzero(sets.sizes)
+    least, most = (
+        each.reduceat(values[sets.members], sets.starts[filled]) for each in (np.minimum, np.maximum)
+    )
+    common[filled[least == most]] = least[least == most]
+    return common
 
 
 def _at_hubs(objects: Hashes, predicates: Hashes, counts: Indexes) -> Indexes:

@@ -9,10 +9,9 @@ from idol.overlap.holders import Sets, pair_hashes
 from idol.overlap.link_join import BucketLinks
 from idol.overlap.pairs import add_up, counts_of, make_rows, write_pairs
 from idol.overlap.per_group import write_per_group
-from idol.overlap.results import LINK_LEVELS
 from idol.overlap.stretch import Stretch
 from idol.scan._sort import number_distinct
-from idol.scan.rows import Indexes, sum_by
+from idol.scan.rows import Rows, sum_by
 from idol.steps import Context
 from idol.store.sections import SectionWriter, write_sections
 
@@ -25,33 +24,42 @@ def tally_links(context: Context, stretch: Stretch, bucket: Bucket) -> None:
         links = BucketLinks.find(stretch, bucket)
         links.save(blobs, roster, bucket.sets_blob)
         context.count("link_buckets_joined", 1)
+    distributions, datasets = (grouping_of(roster, level) for level in (Level.DISTRIBUTION, Level.DATASET))
+    crowd = context.settings.overlap.crowd
+    with write_sections(blobs, bucket.tally_blob) as writer:
+        _write_level(writer, distributions, links, *_of_distributions(links), crowd)
+        _write_level(writer, datasets, links, *_of_datasets(links, datasets), crowd)
+        _write_doubts(writer, datasets, links)
+
+
+def _of_distributions(links: BucketLinks) -> tuple[Rows, Sets]:
+    """Claims, and the sets of targets that they name."""
     # Many rows differ only in their predicate, which only the links between datasets name.
     pair, example = number_distinct(pair_hashes(links.origin, links.target))
-    with write_sections(blobs, bucket.tally_blob) as writer:
-        for level in LINK_LEVELS:
-            grouping = grouping_of(roster, level)
-            _write_level(writer, grouping, links, pair, example, context.settings.overlap.crowd)
-        _write_doubts(writer, grouping_of(roster, Level.DATASET), links)
+    origins = links.origins.select(links.origin[example])
+    columns = links.target[example], sum_by(pair, links.count)
+    return make_rows(origins.members, *(column.repeat(origins.sizes) for column in columns)), links.targets
+
+
+def _of_datasets(links: BucketLinks, datasets: Grouping) -> tuple[Rows, Sets]:
+    is_dangling = links.targets.sizes[links.target] == 0
+    rows = np.flatnonzero(is_dangling | (links.predicates != 0)[links.predicate])
+    pair, example = number_distinct(pair_hashes(links.origin[rows], links.target[rows]))
+    example = rows[example]
+    origins = datasets.paired_groups(datasets.members_per_group(links.origins)).select(links.origin[example])
+    targets = datasets.paired_groups(datasets.members_per_group(links.targets))
+    pairs = origins.owners
+    # What one distribution of a dataset describes is no link from another.
+    away = ~targets.have(links.target[example[pairs]], origins.members)
+    origins = Sets(np.bincount(pairs[away], minlength=len(example)), origins.members[away]).select(pair)
+    kept = rows.repeat(origins.sizes)
+    labels = links.predicates[links.predicate[kept]]
+    return make_rows(origins.members, links.target[kept], links.count[kept], labels), targets
 
 
 def _write_level(
-    writer: SectionWriter, grouping: Grouping, links: BucketLinks, pair: Indexes, example: Indexes, crowd: int
+    writer: SectionWriter, grouping: Grouping, links: BucketLinks, rows: Rows, targets: Sets, crowd: int
 ) -> None:
-    """`pair` numbers the rows by their origins and targets, and `example` has a row of each such pair."""
-    origins = grouping.paired_groups(grouping.members_per_group(links.origins)).select(links.origin[example])
-    targets = grouping.paired_groups(grouping.members_per_group(links.targets))
-    pairs = origins.owners
-    target = links.target[example[pairs]]
-    if grouping.level is Level.DISTRIBUTION:
-        rows = make_rows(origins.members, target, sum_by(pair, links.count)[pairs])
-    else:
-        # What one distribution of a dataset describes is no link from another.
-        away = ~targets.have(target, origins.members)
-        origins = Sets(np.bincount(pairs[away], minlength=len(example)), origins.members[away]).select(pair)
-        kept = origins.owners
-        rows = make_rows(
-            origins.members, links.target[kept], links.count[kept], links.predicates[links.predicate[kept]]
-        )
     claims = add_up([rows], len(grouping))
     dangling = links.targets.sizes[claims["tag"]] == 0
     counts = counts_of(claims)

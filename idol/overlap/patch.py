@@ -16,7 +16,7 @@ from idol.overlap.buckets import LINK_BUCKETS, OVERLAP_BUCKETS, Bucket
 from idol.overlap.holders import places_among
 from idol.overlap.index import Holdings
 from idol.overlap.roster import FORMER, Roster, load_roster, save_roster
-from idol.overlap.stretch import Stretch
+from idol.overlap.stretch import Sieve, Stretch
 from idol.scan._sort import number_distinct
 from idol.scan.blob import Part
 from idol.scan.rows import Hashes, Indexes, scramble
@@ -69,7 +69,8 @@ def patch(kind: type[Result], buckets: Sequence[Bucket], context: Context) -> No
     with suppress(StoreError):
         if (touched := _touched(before, now)) is None:
             return
-        now, before = now.only(touched), before.only(touched)
+        sieve = Sieve(touched)
+        now, before = now.through(sieve), before.through(sieve)
         # Those that have left share one number, and their counts cancel.
         renumbered = places_among(roster.key_hashes, former_roster.key_hashes)
         for bucket, former in zip(buckets, formers, strict=True):
@@ -82,23 +83,23 @@ def patch(kind: type[Result], buckets: Sequence[Bucket], context: Context) -> No
 def _touched(*stretches: Stretch) -> Hashes | None:
     """The hashes of the rows that only one of the two has; None if finding them does not pay."""
     holdings = {part: [stretch.holdings(part) for stretch in stretches] for part in Part}
-    changed = {part: _changed(stretches, both) for part, both in holdings.items()}
+    changed = {part: _changed(stretches, part, both) for part, both in holdings.items()}
     if _rows(changed) > _MOST_CHANGED * _rows(holdings):
         return None
     touched = []
     for part, both in changed.items():
         held = [stretch.all_held(part, own) for stretch, own in zip(stretches, both, strict=True)]
         identities = [
-            each.identities + stretch.roster.key_hashes[each.holders]
+            each.identities + stretch.roster.identities(part)[each.holders]
             for stretch, each in zip(stretches, held, strict=True)
         ]
         touched.append(np.concatenate([each.hashes for each in held])[_is_single(identities)])
     return np.concatenate(touched)
 
 
-def _changed(stretches: Sequence[Stretch], both: list[Holdings]) -> list[Holdings]:
+def _changed(stretches: Sequence[Stretch], part: Part, both: list[Holdings]) -> list[Holdings]:
     identities = [
-        scramble(scramble(stretch.roster.key_hashes[own["holder"]] + own["fqdn"]) + own["checksum"])
+        scramble(scramble(stretch.roster.identities(part)[own["holder"]] + own["fqdn"]) + own["checksum"])
         + own["count"].view(np.uint64)
         for stretch, own in zip(stretches, both, strict=True)
     ]

@@ -12,6 +12,7 @@ from xxhash import xxh3_64_hexdigest, xxh3_64_intdigest
 from idol.model.catalogue import Distribution
 from idol.model.overlap import Level
 from idol.model.reading import Reading
+from idol.scan.blob import Part
 from idol.scan.rows import Hashes, Indexes
 from idol.store.sections import read_sections, write_sections
 from idol.store.store import Store
@@ -49,6 +50,19 @@ class Roster:
     def key_hashes(self) -> Hashes:
         """Results that outlive a run name distributions by these, since numbers shift."""
         return np.array([xxh3_64_intdigest(key.encode()) for key in self.keys], np.uint64)
+
+    @cached_property
+    def homes(self) -> Hashes:
+        """Equal for distributions of the same datasets."""
+        homes = np.zeros(len(self.keys), np.uint64)
+        for dataset in self.datasets:
+            if dataset.paired:
+                homes[dataset.members] += np.uint64(xxh3_64_intdigest(dataset.key.encode()))
+        return homes
+
+    def identities(self, part: Part) -> Hashes:
+        """Of each holder, all that the result of a bucket depends on besides its rows of this part."""
+        return self.key_hashes if part is Part.TRIPLES else self.key_hashes + self.homes
 
     @cached_property
     def _hash_order(self) -> Indexes:

@@ -15,7 +15,7 @@ from idol.overlap.buckets import Bucket, Span, split_by
 from idol.overlap.index import Holdings
 from idol.overlap.roster import Roster
 from idol.scan.blob import HASH, Part, ScanBlob, open_scan
-from idol.scan.rows import Hashes, scramble
+from idol.scan.rows import Hashes, Indexes, scramble
 from idol.store.backend import Blobs
 
 _MOST_SIEVE_BITS = 24
@@ -53,23 +53,40 @@ def stretches(buckets: Iterable[Bucket], workers: int, most: int = 4) -> Iterato
         yield from (pieces[start : start + length] for start in range(0, len(pieces), length))
 
 
+class Sieve:
+    """Passes the rows of some hashes, and of about one in a thousand others."""
+
+    def __init__(self, hashes: Hashes) -> None:
+        # Two small tables stay in the cache where one large one would not.
+        self._tables = np.zeros((2, 2 ** min((32 * len(hashes)).bit_length(), _MOST_SIEVE_BITS)), bool)
+        for number, table in enumerate(self._tables):
+            table[self._places(hashes, number)] = True
+        # What has passed, by blob, part and segments: two stretches of one place have most scans in common.
+        self.passed: dict[tuple[str, Part, bytes], list[list[Hashes]]] = {}
+
+    def passing(self, hashes: Hashes) -> Indexes:
+        likely = np.flatnonzero(self._tables[0].take(self._places(hashes, 0)))
+        return likely.compress(self._tables[1].take(self._places(hashes[likely], 1)))
+
+    def _places(self, hashes: Hashes, table: int) -> Indexes:
+        bits = hashes.view(np.int64) >> _MOST_SIEVE_BITS if table else hashes.view(np.int64)
+        return np.asarray(bits & self._tables.shape[1] - 1)
+
+
 class Stretch:
-    def __init__(self, blobs: Blobs, roster: Roster, buckets: Sequence[Bucket]) -> None:
+    def __init__(
+        self, blobs: Blobs, roster: Roster, buckets: Sequence[Bucket], sieve: Sieve | None = None
+    ) -> None:
         self.blobs = blobs
         self.roster = roster
         self._buckets = buckets
         first = buckets[0]
         self._whole = replace(first, piece=first.piece // len(buckets), pieces=first.pieces // len(buckets))
         self._read_parts: dict[Part, list[_Columns]] = {}
-        # By the low bits of a hash, whether its rows are wanted.
-        self._sieve: NDArray[np.bool_] | None = None
+        self._sieve = sieve
 
-    def only(self, hashes: Hashes) -> "Stretch":
-        """The same with the rows of these hashes, and of about one in a hundred others."""
-        sieved = Stretch(self.blobs, self.roster, self._buckets)
-        sieved._sieve = np.zeros(2 ** min((64 * len(hashes)).bit_length(), _MOST_SIEVE_BITS), bool)
-        sieved._sieve[hashes.view(np.int64) & len(sieved._sieve) - 1] = True
-        return sieved
+    def through(self, sieve: Sieve) -> "Stretch":
+        return Stretch(self.blobs, self.roster, self._buckets, sieve)
 
     def holdings(self, part: Part) -> Holdings:
         return self._whole.holdings(self.blobs, part)
@@ -94,14 +111,19 @@ class Stretch:
 
     def _read(self, part: Part, holdings: Holdings) -> Iterator[_Columns]:
         for holder, own in split_by("holder", holdings):
-            with open_scan(self.blobs, self.roster.blobs[holder]) as scan:
-                for span in self._whole.spans(scan, part, own):
-                    yield holder, self._columns(scan, part, span)
+            known = self._sieve.passed if self._sieve else {}
+            key = self.roster.blobs[holder], part, own["start"].tobytes()
+            if key not in known:
+                with open_scan(self.blobs, key[0]) as scan:
+                    known[key] = [
+                        self._columns(scan, part, span) for span in self._whole.spans(scan, part, own)
+                    ]
+            yield from ((holder, columns) for columns in known[key])
 
     def _columns(self, scan: ScanBlob, part: Part, span: Span) -> list[Hashes]:
         hashes, wanted = scan.hashes(part, span.start, span.stop), span.wanted
-        if self._sieve is not None:
-            passed = np.flatnonzero(self._sieve.take(hashes[wanted].view(np.int64) & len(self._sieve) - 1))
+        if self._sieve:
+            passed = self._sieve.passing(hashes[wanted])
             wanted = passed if isinstance(wanted, slice) else wanted[passed]
         if part is not Part.LINKS:
             return [hashes[wanted]]

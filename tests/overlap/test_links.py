@@ -138,6 +138,9 @@ def test_links_are_joined_again_only_where_something_changed(store, make_context
     }
     fill(store, files)
     assert analyse(make_context, bucket_rows=4)["link_buckets_joined"] == 2
+    # Links within one dataset were stored without their predicates.
+    fill(store, files, {"a": ["p"], "b": ["q"]})
+    assert analyse(make_context, bucket_rows=4)["link_buckets_joined"] == 2
     files["a"] = {("<http://x/1>", "<a:other>", "<http://y/1>")}
     fill(store, files, {"a": ["p"], "b": ["q"]})
     assert analyse(make_context, bucket_rows=4)["link_buckets_joined"] == 1

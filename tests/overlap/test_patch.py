@@ -34,14 +34,15 @@ def test_patched_results_are_those_of_a_fresh_analysis(store, make_context, monk
     monkeypatch.setattr(patch, "_MOST_CHANGED", 1)
     rng = random.Random(seed)
     files = {f"f{number}": some_triples(rng, 30) for number in range(0, 12, 2)}
-    patched = 0
+    owners, patched = {}, 0
     for _ in range(5):
         for _ in range(2):
             url = f"f{rng.randrange(12)}"
             kept = {triple for triple in sorted(files.pop(url, ())) if rng.random() < 0.8}
             if rng.random() < 0.7:
                 files[url] = kept | some_triples(rng, 8)
-        fill(store, files, {url: [f"d{int(url[1:]) % 3}"] for url in files})
+        owners[rng.choice(sorted(files))] = rng.sample(["d0", "d1", "d2"], rng.randint(1, 2))
+        fill(store, files, {url: owners.get(url, ["d0"]) for url in files})
         patched += analyse(make_context, **settings)["buckets_patched"]
         assert results(store) == afresh(store, make_context, **settings)
     assert patched
