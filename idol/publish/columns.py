@@ -14,8 +14,10 @@ class Speller:
         self._known: defaultdict[type, _Known] = defaultdict(partial(_Known, spell))
 
     def each(self, values: Iterable[object]) -> list[str]:
-        known = self._known
-        return [known[type(value)][value] for value in values]
+        known, column = self._known, list(values)
+        if len(types := set(map(type, column))) == 1:
+            return list(map(known[types.pop()].__getitem__, column))
+        return [known[type(value)][value] for value in column]
 
 
 class _Known(dict[object, str]):

@@ -42,10 +42,10 @@ def csv_line(cells: Iterable[Cell]) -> bytes:
 
 def csv_lines(first: Iterable[Cell], *columns: Iterable[Cell]) -> bytes:
     """Rows that all begin with the same cells, and go on with one of each column."""
-    pieces: list[str | list[str]] = [",".join(_cells(first))]
+    pieces: list[str | list[str]] = ["".join(f"{cell}," for cell in _cells(first))]
     for column in columns:
-        pieces += (",", _cells(column))
-    return interleaved(len(pieces[-1]), [*pieces, "\n"]).encode()
+        pieces += (_cells(column), ",")
+    return interleaved(len(pieces[1]), [*pieces[:-1], "\n"]).encode()
 
 
 def _cell(cell: Cell) -> str:

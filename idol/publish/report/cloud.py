@@ -2,6 +2,7 @@
 
 import heapq
 from collections.abc import Iterable
+from itertools import islice
 from typing import Any
 
 import msgspec
@@ -56,8 +57,8 @@ class Cloud:
 
 def _edges(numbers: dict[str, int], key: str, others: Iterable[tuple[str, int]]) -> list[Edge]:
     """To the first of `others` that are drawn."""
-    drawn = [(numbers[key], numbers[other], weight) for other, weight in others if other in numbers]
-    return drawn[:_EDGES_OF_NODE]
+    drawn = ((numbers[key], numbers[other], weight) for other, weight in others if other in numbers)
+    return list(islice(drawn, _EDGES_OF_NODE))
 
 
 def heat_map(run: RunEntry) -> dict[str, Any]:

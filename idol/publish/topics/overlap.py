@@ -1,7 +1,9 @@
 """Shared triples: the pair tables, unique and distinct triples, and the paper's table 4."""
 
+from collections import Counter
 from collections.abc import Callable, Iterable
 from functools import partial
+from itertools import islice
 
 from idol.model.keys import CHILD, EVERY_KEY, KeyRange, url_and_graph
 from idol.model.overlap import Level, Overlap, Relation
@@ -27,6 +29,7 @@ _PAIR_TABLES: dict[Level, tuple[CsvFile, Callable[[str], Iterable[str]]]] = {
     Level.DATASET: (DATASET_OVERLAPS_CSV, lambda key: key.split(CHILD)),
     Level.SOURCE: (SOURCE_OVERLAPS_CSV, lambda name: [name]),
 }
+_PAIRS_AT_ONCE = 500
 _BINS = ("0-20%", "20-40%", "40-60%", "60-80%", "80-100%")
 
 
@@ -49,11 +52,21 @@ def _distribution(entry: DistributionEntry) -> None:
 
 def _pairs(level: Level, part: Part, keys: KeyRange) -> None:
     file, name = _PAIR_TABLES[level]
-    tally = part.tallies[WHOLE]
-    for pair in kept_pairs(part.store, level, keys):
-        shares = share(pair.shared, pair.distinct_a), share(pair.shared, pair.distinct_b)
-        part.add_row(file, (*name(pair.a), *name(pair.b), pair.shared, *shares, str(pair.relation)))
-        tally[f"{level} pairs {pair.relation}"] += 1
+    remaining = kept_pairs(part.store, level, keys)
+    while pairs := list(islice(remaining, _PAIRS_AT_ONCE)):
+        relations = [pair.relation.value for pair in pairs]
+        part.add_rows(
+            file,
+            (),
+            *zip(*[name(pair.a) for pair in pairs], strict=True),
+            *zip(*[name(pair.b) for pair in pairs], strict=True),
+            [pair.shared for pair in pairs],
+            [share(pair.shared, pair.distinct_a) for pair in pairs],
+            [share(pair.shared, pair.distinct_b) for pair in pairs],
+            relations,
+        )
+        for relation, count in Counter(relations).items():
+            part.tallies[WHOLE][f"{level} pairs {relation}"] += count
 
 
 def _dataset(entry: DatasetEntry) -> None:
