@@ -3,8 +3,10 @@
 import csv
 import math
 from collections.abc import Iterator
+from itertools import islice
 from pathlib import Path
 
+from bench.data import files_in
 from bench.measure import Bench, Result, at_most
 from bench.triples import TRIPLES_PER_SUBJECT
 
@@ -35,8 +37,18 @@ def huge_file(bench: Bench) -> Iterator[Result]:
     with (bench.out / "distributions.csv").open(encoding="utf-8") as table:
         (row,) = csv.DictReader(table)
     triples = bench.data.scaled(200_000_000)
-    if (int(row["triples"]), int(row["subjects"])) != (triples, math.ceil(triples / TRIPLES_PER_SUBJECT)):
-        raise SystemExit(f"the counts of the spilled scan are wrong: {row}")
+    expected = triples, math.ceil(triples / TRIPLES_PER_SUBJECT), _distinct_lines(*files_in(folders[1]))
+    if tuple(int(row[count]) for count in ("triples", "subjects", "distinct_triples")) != expected:
+        raise SystemExit(f"the counts of the spilled scan are not {expected}: {row}")
+
+
+def _distinct_lines(file: Path) -> int:
+    """Equal triples have one subject, and a subject's lines stand together."""
+    distinct = 0
+    with file.open("rb", buffering=2**20) as lines:
+        while of_some_subjects := set(islice(lines, 200 * TRIPLES_PER_SUBJECT)):
+            distinct += len(of_some_subjects)
+    return distinct
 
 
 def _tenfold(bench: Bench, workload: str, small: Path, large: Path) -> Result:
