@@ -37,8 +37,8 @@ def _of_distributions(links: BucketLinks) -> tuple[Rows, Sets]:
     # Many rows differ only in their predicate, which only the links between datasets name.
     pair, example = number_distinct(pair_hashes(links.origin, links.target))
     origins = links.origins.select(links.origin[example])
-    columns = links.target[example], sum_by(pair, links.count)
-    return make_rows(origins.members, *(column.repeat(origins.sizes) for column in columns)), links.targets
+    target = links.target[example].repeat(origins.sizes)
+    return make_rows(origins.members, target, sum_by(pair, links.count).repeat(origins.sizes)), links.targets
 
 
 def _of_datasets(links: BucketLinks, datasets: Grouping) -> tuple[Rows, Sets]:
