@@ -15,6 +15,7 @@ from idol.model.reading import Reading
 from idol.scan.blob import open_scan
 from idol.scan.difference import difference
 from idol.store.backend import Blobs
+from idol.store.sections import is_whole
 from idol.store.store import Store, Table
 from idol.store.tables import DISTRIBUTIONS
 
@@ -85,7 +86,7 @@ def cosine(one: Mapping[str, int], other: Mapping[str, int]) -> float:
 
 def _comparable(blobs: Blobs, old: Version, new: Version) -> bool:
     """The scan of a distribution that left the catalogue for a while is gone."""
-    return old.recipe == new.recipe and old.seen <= new.seen and (not old.blob or blobs.exists(old.blob))
+    return old.recipe == new.recipe and old.seen <= new.seen and (not old.blob or is_whole(blobs, old.blob))
 
 
 def _compare(blobs: Blobs, old: Version, new: Version) -> tuple[Change, Terms]:

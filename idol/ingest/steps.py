@@ -8,6 +8,7 @@ from idol.fetch.crowd import in_parallel, lanes
 from idol.fetch.shares import Seats
 from idol.ingest.closing import close_analysis
 from idol.ingest.fetcher import Fetcher
+from idol.ingest.lost import forget_lost, plan_checks
 from idol.ingest.plan import WORTH_THREADS, Batch, plan_batches
 from idol.ingest.tables import SUSPECTS
 from idol.ingest.unread import note_unread, plan_ranges
@@ -43,6 +44,7 @@ def _fetcher(context: Context, hosts: Seats) -> Fetcher:
     return Fetcher(context.settings, named=named, blobs=context.store.blobs, hosts=hosts)
 
 
+OPENING_STEPS: tuple[Step[Any], ...] = (Step("check the stored scans", plan_checks, forget_lost),)
 STEPS: tuple[Step[Any], ...] = (
     Step("note what is skipped", plan_ranges, note_unread),
     Step("read distributions", plan_batches, _read_batch),

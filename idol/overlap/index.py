@@ -56,7 +56,7 @@ def build_shard(blobs: Blobs, roster: Roster, shard: int) -> dict[Part, Holdings
     index = {part: rows[np.argsort(rows["fqdn"], kind="stable")] for part, rows in joined.items()}
     # Objects under an FQDN that has no subjects can be no links.
     index[Part.LINKS] = index[Part.LINKS][np.isin(index[Part.LINKS]["fqdn"], index[Part.SUBJECTS]["fqdn"])]
-    with write_sections(blobs, _shard_name(shard)) as writer:
+    with write_sections(blobs, shard_name(shard)) as writer:
         writer.write_json("roster", roster.stamp)
         for part, holdings in index.items():
             writer.append(part, holdings)
@@ -67,7 +67,7 @@ def shard_holdings(blobs: Blobs, roster: Roster, part: Part, shard: int) -> Hold
     """In order of FQDN key and then of holder."""
     if not roster.keys:
         return np.empty(0, HOLDING)
-    with read_sections(blobs, _shard_name(shard)) as sections:
+    with read_sections(blobs, shard_name(shard)) as sections:
         if sections.json("roster", str) != roster.stamp:
             raise StoreError("the store's latest analysis did not finish: run it again")
         return sections.array(part, HOLDING)
@@ -78,5 +78,5 @@ def holdings_of(blobs: Blobs, roster: Roster, part: Part, fqdn: int) -> Holdings
     return with_fqdn(shard_holdings(blobs, roster, part, fqdn >> 64 - SHARD_BITS), fqdn)
 
 
-def _shard_name(shard: int) -> str:
+def shard_name(shard: int) -> str:
     return f"overlap/index/{shard}"

@@ -13,12 +13,12 @@ from idol.overlap.stretch import Stretch
 from idol.scan._sort import number_distinct
 from idol.scan.rows import Rows, sum_by
 from idol.steps import Context
-from idol.store.sections import SectionWriter, write_sections
+from idol.store.sections import SectionWriter, is_whole, write_sections
 
 
 def tally_links(context: Context, stretch: Stretch, bucket: Bucket) -> None:
     blobs, roster = stretch.blobs, stretch.roster
-    if blobs.exists(bucket.sets_blob):
+    if is_whole(blobs, bucket.sets_blob):
         links = BucketLinks.load(blobs, roster, bucket.sets_blob)
     else:
         links = BucketLinks.find(stretch, bucket)

@@ -1,6 +1,7 @@
 """The overlap steps: index the FQDNs, cut them into buckets, compare, and add up.
 
-They do nothing when neither the roster nor the settings have changed since they last finished.
+They do nothing when neither the roster nor the settings have changed since they last finished, and what
+they stored then is whole.
 """
 
 from collections.abc import Callable, Iterable, Iterator
@@ -13,19 +14,28 @@ from idol.model.overlap import Level
 from idol.overlap.buckets import LINK_BUCKETS, OVERLAP_BUCKETS, Bucket, plan_buckets, shared_fqdns
 from idol.overlap.compare import Shared
 from idol.overlap.grouping import grouping_of
-from idol.overlap.index import SETS_FOLDER, SHARDS, WORK_FOLDER, build_shard, chunks, collect_chunk
+from idol.overlap.index import (
+    SETS_FOLDER,
+    SHARDS,
+    WORK_FOLDER,
+    build_shard,
+    chunks,
+    collect_chunk,
+    shard_name,
+)
 from idol.overlap.link_join import BucketLinks
 from idol.overlap.link_sums import store_incoming_links, store_links
 from idol.overlap.link_tally import tally_links
 from idol.overlap.partners import store_overlaps, store_totals
 from idol.overlap.patch import FORMER_BUCKETS, MOST_BUCKETS, patch, remember
 from idol.overlap.results import INCOMING_LINKS, LAST_PARTNERS, LINK_LEVELS, LINKS, OVERLAPS
-from idol.overlap.roster import Roster, load_roster, make_roster, save_roster
+from idol.overlap.roster import FORMER, LATEST, Roster, load_roster, make_roster, save_roster
 from idol.overlap.stretch import Stretch, stretches
 from idol.overlap.tally import BASELINE, tally_baseline, tally_bucket
 from idol.scan.blob import Part
 from idol.steps import Context, Step
-from idol.store.store import Table
+from idol.store.sections import is_whole
+from idol.store.store import Store, Table
 
 # Under "inputs": what the stored results were made from. It is absent while they are being made.
 FINISHED = Table("overlap_finished", str)
@@ -39,12 +49,18 @@ Task = Callable[[Context], None]
 def _plan_index(context: Context) -> Iterator[Task]:
     store = context.store
     roster = make_roster(store)
-    if store[FINISHED].get("inputs") != _inputs(context, roster):
+    if store[FINISHED].get("inputs") != _inputs(context, roster) or not _is_intact(store):
         store[FINISHED].clear()
         store[OVERLAP_BUCKETS].clear()
         store[LINK_BUCKETS].clear()
         save_roster(store, roster)
         yield from (partial(_index, first) for first in chunks(roster))
+
+
+def _is_intact(store: Store) -> bool:
+    """Whether the blobs that answers are made from are whole."""
+    sets = (bucket.sets_blob for bucket in store[OVERLAP_BUCKETS].values())
+    return all(is_whole(store.blobs, name) for name in (LATEST, *map(shard_name, range(SHARDS)), *sets))
 
 
 def _index(first: int, context: Context) -> None:
@@ -68,7 +84,7 @@ def _cut_shard(shard: int, context: Context) -> None:
 
 
 def _plan_patches(context: Context, roster: Roster) -> Iterator[Task]:
-    if context.store[FORMER_BUCKETS].count():
+    if context.store[FORMER_BUCKETS].count() and is_whole(context.store.blobs, FORMER):
         for table, kind in ((LINK_BUCKETS, BucketLinks), (OVERLAP_BUCKETS, Shared)):
             for buckets in stretches(context.store[table].values(), context.job.workers, MOST_BUCKETS):
                 yield partial(patch, kind, buckets)

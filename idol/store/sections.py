@@ -6,7 +6,7 @@ length of that index as a little-endian 64-bit number.
 
 from bisect import bisect_right
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from itertools import accumulate
 from typing import Any, TypeVar
 
@@ -22,6 +22,11 @@ T = TypeVar("T")
 # Read at once, as it usually holds the index, and often the whole blob.
 _TAIL_BYTES = 2**14
 _decode_index = msgspec.json.Decoder(dict[str, list[tuple[int, int]]]).decode
+
+
+class LostBlob(StoreError):
+    def __init__(self, name: str, state: str) -> None:
+        super().__init__(f"the blob {name} in the store is {state}: the next `idol run` makes it again")
 
 
 class SectionWriter:
@@ -65,7 +70,7 @@ class SectionReader:
                 self._read(source.size - 8 - length, length) if length < source.size else b""
             )
         except msgspec.DecodeError:
-            raise StoreError(f"the blob {name} in the store is damaged") from None
+            raise LostBlob(name, "damaged") from None
         self._starts: dict[str, list[int]] = {}
 
     def array(self, section: str, dtype: DTypeLike, start: int = 0, stop: int | None = None) -> NDArray[Any]:
@@ -112,5 +117,20 @@ def write_sections(blobs: Blobs, name: str) -> Iterator[SectionWriter]:
 
 @contextmanager
 def read_sections(blobs: Blobs, name: str) -> Iterator[SectionReader]:
-    with blobs.open(name) as source:
+    with ExitStack() as opened:
+        try:
+            source = opened.enter_context(blobs.open(name))
+        except StoreError:
+            if blobs.exists(name):
+                raise
+            raise LostBlob(name, "missing") from None
         yield SectionReader(source, name)
+
+
+def is_whole(blobs: Blobs, name: str) -> bool:
+    """It is there, and not cut short. A store that does not answer raises, since nothing is lost then."""
+    try:
+        with read_sections(blobs, name):
+            return True
+    except LostBlob:
+        return False

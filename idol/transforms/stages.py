@@ -24,7 +24,12 @@ class Analyse(Stage):
 
     def parts(self) -> Parts:
         return {
-            "read": (*registries.BEFORE_READING, *budget.BEFORE_READING, *ingest.STEPS),
+            "read": (
+                *ingest.OPENING_STEPS,
+                *registries.BEFORE_READING,
+                *budget.BEFORE_READING,
+                *ingest.STEPS,
+            ),
             "overlap": overlap.STEPS,
             "freshness": freshness.STEPS,
             "close": ingest.CLOSING_STEPS,

@@ -113,7 +113,7 @@ def test_seeded_kills(seed, scene, tmp_path):
 def blobs_of(out):
     """How many each folder has: what was superseded or left half written must be gone."""
     blobs = out / "store/blobs"
-    return Counter(path.relative_to(blobs).parts[0] for path in blobs.rglob("*") if path.is_file())
+    return Counter(path.relative_to(blobs).parts[0] for path in files_under(blobs))
 
 
 def test_superseded_scans_are_reclaimed(scene):
@@ -132,6 +132,62 @@ def test_a_disk_that_takes_no_more(limit, scene, tmp_path):
     assert outputs_of(out) == outputs_of(scene.before)
     idol(*scene.command(out))
     assert outputs_of(out) == outputs_of(scene.after)
+
+
+def lose(paths):
+    """As a power cut may: each is left empty, cut in half or gone."""
+    assert paths
+    for number, path in enumerate(paths):
+        if number % 3 == 2:
+            path.unlink()
+        else:
+            os.truncate(path, path.stat().st_size // 2 * (number % 3))
+
+
+def files_under(folder):
+    return sorted(path for path in folder.rglob("*") if path.is_file())
+
+
+def test_lost_scans_are_read_again_and_no_others(scene, tmp_path):
+    out = shutil.copytree(scene.fresh, tmp_path / "out")
+    lose(files_under(out / "store/blobs/scans")[:3])
+    lose(files_under(out / "report/files"))
+    summary = idol(*scene.command(out)).stdout
+    assert "3 scans missing or cut short" in summary
+    assert "8 unchanged" in summary
+    assert outputs_of(out) == outputs_of(scene.fresh)
+    assert blobs_of(out) == blobs_of(scene.fresh)
+
+
+@pytest.mark.parametrize("lost", ["roster", "index/*", "sets/*"])
+def test_lost_results_are_made_again_although_nothing_changed(lost, scene, tmp_path):
+    out = shutil.copytree(scene.fresh, tmp_path / "out")
+    folder = out / "store/blobs/overlap"
+    lose(sorted(folder.glob(lost)))
+    assert "11 unchanged" in idol(*scene.command(out)).stdout
+    assert outputs_of(out) == outputs_of(scene.fresh)
+    for question in (["cover"], ["compare", scene.data / "001.nt"]):
+        assert idol(*question, "--out", out).stdout == idol(*question, "--out", scene.fresh).stdout
+
+
+def test_changes_are_taken_in_although_every_blob_is_lost(scene, tmp_path):
+    out = shutil.copytree(scene.before, tmp_path / "out")
+    lose(files_under(out / "store/blobs"))
+    idol(*scene.command(out))
+    for table in ("overlaps.csv", "links.csv"):
+        assert (out / table).read_bytes() == (scene.after / table).read_bytes()
+
+
+def test_blobs_that_are_away_are_not_forgotten(scene, tmp_path):
+    out = shutil.copytree(scene.fresh, tmp_path / "out")
+    away = (out / "store/blobs").rename(tmp_path / "away")
+    assert "none of the store's scans is there" in idol(*scene.command(out), status=1).stderr
+    away.rename(out / "store/blobs")
+    assert "11 unchanged" in idol(*scene.command(out)).stdout
+
+    shutil.rmtree(out / "store/blobs")
+    idol(*scene.command(out), "--reread")
+    assert (out / "overlaps.csv").read_bytes() == (scene.fresh / "overlaps.csv").read_bytes()
 
 
 @pytest.fixture

@@ -1,8 +1,10 @@
+from unittest.mock import Mock
+
 import numpy as np
 import pytest
 
 from idol.errors import StoreError
-from idol.store.sections import read_sections, write_sections
+from idol.store.sections import is_whole, read_sections, write_sections
 
 
 def test_interleaved_sections_read_alone_and_in_part(store):
@@ -26,3 +28,15 @@ def test_a_damaged_blob_is_named(store, content):
         sink.write(content)
     with pytest.raises(StoreError, match=r"the blob blob .* damaged"), read_sections(store.blobs, "blob"):
         pass
+    assert not is_whole(store.blobs, "blob")
+
+
+def test_a_blob_is_lost_when_it_is_missing_but_not_when_it_cannot_be_read(store, monkeypatch):
+    assert not is_whole(store.blobs, "blob")
+    with write_sections(store.blobs, "blob") as writer:
+        writer.write_json("name", 1)
+    assert is_whole(store.blobs, "blob")
+
+    monkeypatch.setattr(store.blobs, "open", Mock(side_effect=StoreError("the server is down")))
+    with pytest.raises(StoreError, match="down"):
+        is_whole(store.blobs, "blob")

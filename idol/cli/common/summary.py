@@ -77,6 +77,8 @@ def _work(counters: Mapping[str, int]) -> Iterator[str]:
         phrases.append(f"{kept:,} unreachable and kept as last read")
     if phrases:
         yield row("read", ", ".join(phrases))
+    if lost := counters.get("scans_lost"):
+        yield row("store", f"{plural(lost, 'scan')} missing or cut short, and dropped to be read again")
 
 
 def _figures(summary: Mapping[str, Any]) -> Iterator[str]:

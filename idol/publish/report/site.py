@@ -71,7 +71,7 @@ class Site:
 
     def _add(self, kind: str, suffix: str, content: bytes) -> str:
         name = f"{_FILES}/{kind}-{xxh3_64_hexdigest(content)}.{suffix}"
-        if name not in self._standing and name not in self._needed:
+        if name not in self._needed and (name not in self._standing or self._folder.read(name) != content):
             self._folder.write(name, content)
         self._needed.add(name)
         return name.partition("/")[2]
