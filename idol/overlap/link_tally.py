@@ -13,14 +13,14 @@ from idol.overlap.stretch import Stretch
 from idol.scan._sort import number_distinct
 from idol.scan.rows import Rows, sum_by
 from idol.steps import Context
-from idol.store.sections import SectionWriter, is_whole, write_sections
+from idol.store.sections import LostBlob, SectionWriter, write_sections
 
 
 def tally_links(context: Context, stretch: Stretch, bucket: Bucket) -> None:
     blobs, roster = stretch.blobs, stretch.roster
-    if is_whole(blobs, bucket.sets_blob):
+    try:
         links = BucketLinks.load(blobs, roster, bucket.sets_blob)
-    else:
+    except LostBlob:
         links = BucketLinks.find(stretch, bucket)
         links.save(blobs, roster, bucket.sets_blob)
         context.count("link_buckets_joined", 1)

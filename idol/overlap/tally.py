@@ -20,7 +20,7 @@ from idol.overlap.roster import Roster, load_roster
 from idol.overlap.stretch import Stretch
 from idol.scan.rows import Indexes
 from idol.steps import Context
-from idol.store.sections import SectionWriter, is_whole, write_sections
+from idol.store.sections import LostBlob, SectionWriter, write_sections
 from idol.store.store import Store
 
 BASELINE = f"{WORK_FOLDER}/tally-baseline"
@@ -35,9 +35,9 @@ def tally_baseline(context: Context) -> None:
 
 def tally_bucket(context: Context, stretch: Stretch, bucket: Bucket) -> None:
     blobs, roster = stretch.blobs, stretch.roster
-    if is_whole(blobs, bucket.sets_blob):
+    try:
         found = Shared.load(blobs, roster, bucket.sets_blob)
-    else:
+    except LostBlob:
         found = Shared.find(stretch, bucket, context.settings.overlap.plan)
         found.save(blobs, roster, bucket.sets_blob)
         context.count("buckets_compared", 1)

@@ -18,7 +18,16 @@ from idol.store.connect import open_store
 from idol.store.tables import READINGS
 from services.instance import Instance
 from services.service import find_service
-from tests.support.command import AS_OF, finish, idol, outputs_of, start_idol, start_python, write_files
+from tests.support.command import (
+    AS_OF,
+    files_under,
+    finish,
+    idol,
+    outputs_of,
+    start_idol,
+    start_python,
+    write_files,
+)
 from tests.support.outputs import Outputs
 from tests.support.processes import descendants, is_alive, wait_for
 from tests.support.services import running
@@ -142,10 +151,6 @@ def lose(paths):
             path.unlink()
         else:
             os.truncate(path, path.stat().st_size // 2 * (number % 3))
-
-
-def files_under(folder):
-    return sorted(path for path in folder.rglob("*") if path.is_file())
 
 
 def test_lost_scans_are_read_again_and_no_others(scene, tmp_path):

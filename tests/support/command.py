@@ -48,10 +48,13 @@ def write_files(folder, count=3, triples=10):
     return folder
 
 
+def files_under(folder):
+    return sorted(path for path in folder.rglob("*") if path.is_file())
+
+
 def outputs_of(folder):
     """Every output that must not depend on how the run went."""
-    files = (path for path in sorted(folder.rglob("*")) if path.is_file())
-    named = {path.relative_to(folder).as_posix(): path for path in files}
+    named = {path.relative_to(folder).as_posix(): path for path in files_under(folder)}
     return {
         name: path.read_bytes()
         for name, path in named.items()

@@ -71,6 +71,7 @@ class Site:
 
     def _add(self, kind: str, suffix: str, content: bytes) -> str:
         name = f"{_FILES}/{kind}-{xxh3_64_hexdigest(content)}.{suffix}"
+        # A power cut may have left the standing file short.
         if name not in self._needed and (name not in self._standing or self._folder.read(name) != content):
             self._folder.write(name, content)
         self._needed.add(name)
