@@ -8,11 +8,9 @@ import numpy as np
 from idol.overlap.bucket_reader import BucketRangeReader, HeldRows
 from idol.overlap.buckets import Bucket
 from idol.overlap.distribution_index import DistributionIndex
-from idol.overlap.holders import Sets, holder_sets, pair_hashes, sorted_by_hash, unite
-from idol.scan._sort import number_distinct
-from idol.scan.arrays import Hashes, Indexes, scramble, sum_by
+from idol.overlap.holders import Sets, holder_sets, pair_hashes, unite
+from idol.scan.arrays import Hashes, Indexes, number_distinct, places_among, scramble, sum_by
 from idol.scan.blob import Part
-from idol.scan.places import places_among
 from idol.scan.rows import links_in
 from idol.store.backend import Blobs
 from idol.store.sections import read_sections, write_sections
@@ -43,11 +41,9 @@ class BucketLinks:
             reader.held(bucket, part, reader.holdings(part)) for part in (Part.SUBJECTS, Part.LINKS)
         )
         # Equal bundles are the same triples, which the distributions of one dataset must not count twice.
-        rows = sorted_by_hash(links.holders, links.identities)
-        starts, origin, origins = holder_sets(rows)
-        kept = rows["value"][starts].astype(np.int64)
-        objects, predicates = links.hashes[kept], links.labels[kept]
-        counts = links_in(links.values[kept])
+        kept, origin, origins = holder_sets(links.holders, links.identities)
+        objects, predicates = links.hashes.take(kept), links.labels.take(kept)
+        counts = links_in(links.values.take(kept))
         at_hubs = _at_hubs(objects, predicates, counts)
         target, targets = _describers(subjects, objects)
         # Only links between datasets are told apart by predicate, and the others are often most.
@@ -144,7 +140,6 @@ def _at_hubs(objects: Hashes, predicates: Hashes, counts: Indexes) -> Indexes:
 
 def _describers(subjects: HeldRows, objects: Hashes) -> tuple[Indexes, Sets]:
     """For each object the number of the set that describes it, and those sets. The last one is empty."""
-    rows = sorted_by_hash(subjects.holders, subjects.hashes)
-    starts, numbers, sets = holder_sets(rows)
-    places = places_among(rows["hash"][starts], objects)
+    kept, numbers, sets = holder_sets(subjects.holders, subjects.hashes)
+    places = places_among(subjects.hashes.take(kept), objects)
     return np.append(numbers, len(sets))[places], Sets(np.append(sets.sizes, 0), sets.members)

@@ -19,8 +19,7 @@ from idol.overlap.pairs import add_up, counts_of, make_rows
 from idol.overlap.patch import saved_result
 from idol.overlap.per_group import GroupCounts, count_per_group
 from idol.overlap.tallies import TallyWriter
-from idol.scan._sort import number_distinct
-from idol.scan.arrays import sum_by
+from idol.scan.arrays import number_distinct, sum_by
 from idol.scan.blob import Part, Segments
 from idol.scan.rows import Rows
 

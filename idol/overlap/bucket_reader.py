@@ -14,9 +14,8 @@ from idol.overlap.buckets import Bucket, Span, holding_identities
 from idol.overlap.distribution_index import DistributionIndex
 from idol.overlap.fqdn_index import Holdings, split_by
 from idol.overlap.packs import Columns, Pack, further_columns, open_pack
-from idol.scan.arrays import Hashes, Indexes, scramble
+from idol.scan.arrays import Hashes, Indexes, places_among, scramble
 from idol.scan.blob import HASH, Part, ScanBlob, open_scan
-from idol.scan.places import places_among
 from idol.store.backend import Blobs
 
 _MOST_FILTER_BITS = 24

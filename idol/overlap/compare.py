@@ -40,6 +40,8 @@ class SharedTriples:
         else:
             probed = np.full(len(holdings), plan == "bloom")
         merged = reader.held(bucket, part, holdings[~probed])
+        if not probed.any():
+            return cls(*count_shared(merged.holders, merged.hashes))
         holders, hashes = [merged.holders], [merged.hashes]
         for fqdn, same_fqdn in split_by(holdings["fqdn"][probed], holdings[probed]):
             for holder, found in _cross_lookup(reader, bucket, fqdn, same_fqdn):

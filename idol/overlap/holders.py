@@ -5,14 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from idol.overlap._holders import HolderSets
 from idol.overlap.distribution_index import DistributionIndex
-from idol.scan._sort import number_distinct, sort_rows
-from idol.scan.arrays import Hashes, Indexes, lengths_of_runs, scramble, spread, starts_of_runs
-from idol.scan.places import places_among
-from idol.scan.rows import ROW, OnDuplicate, Rows
+from idol.scan.arrays import Hashes, Indexes, number_distinct, places_among, scramble, spread
 from idol.store.sections import SectionReader, SectionWriter
-
-_ONE_GROUP = np.zeros(1, np.uint32)
 
 
 @dataclass(frozen=True, slots=True)
@@ -75,32 +71,26 @@ def unite(*parts: Sets) -> tuple[Sets, list[Indexes]]:
     return sets.select(example), np.split(numbers, np.cumsum([len(each) for each in parts[:-1]]))
 
 
-def sorted_by_hash(holders: NDArray[np.uint32], hashes: Hashes) -> Rows:
-    """Rows whose tag is the holder, and whose value is their place in the columns."""
-    rows = np.empty(len(hashes), ROW)
-    rows["hash"], rows["value"], rows["group"], rows["tag"] = hashes, np.arange(len(rows)), 0, holders
-    return sort_rows(rows, _ONE_GROUP, OnDuplicate.KEEP_ONE)
-
-
 def pair_hashes(first: NDArray[np.integer], second: NDArray[np.integer]) -> Hashes:
     """Distinct for distinct pairs of 32-bit numbers."""
     return scramble((first.astype(np.int64, copy=False) << 32 | second).view(np.uint64))
 
 
-def holder_sets(rows: Rows) -> tuple[Indexes, Indexes, Sets]:
-    """Of rows sorted by hash and holder: where each hash starts, the number of its set, and the sets."""
-    starts = starts_of_runs(rows["hash"])
-    numbers, example = number_distinct(np.add.reduceat(scramble(rows["tag"] + np.uint64(1)), starts))
-    sizes = lengths_of_runs(starts, len(rows))[example]
-    return starts, numbers, Sets(sizes, rows["tag"][spread(starts[example], sizes)].astype(np.int64))
+def holder_sets(holders: NDArray[np.uint32], hashes: Hashes) -> tuple[Indexes, Indexes, Sets]:
+    """The place of one row of each distinct hash, the number of its set of holders, and the sets."""
+    found = HolderSets(holders, hashes, only_shared=False)
+    places = np.flatnonzero(found.numbers >= 0)
+    return places, found.numbers.take(places).astype(np.int64), _in_order(found)
 
 
 def count_shared(holders: NDArray[np.uint32], hashes: Hashes) -> tuple[Sets, Indexes]:
     """Each set of two or more holders, and how many hashes exactly they hold."""
-    rows = sorted_by_hash(holders, hashes)
-    repeated = rows["hash"][1:] == rows["hash"][:-1]
-    shared = np.zeros(len(rows), bool)
-    shared[1:] = repeated
-    shared[:-1] |= repeated
-    _, numbers, sets = holder_sets(rows.compress(shared))
-    return sets, np.bincount(numbers, minlength=len(sets))
+    found = HolderSets(holders, hashes, only_shared=True)
+    shared = np.flatnonzero(found.sizes > 1)
+    return _in_order(found).select(shared), found.counts[shared]
+
+
+def _in_order(found: HolderSets) -> Sets:
+    keys = np.arange(len(found.sizes)).repeat(found.sizes) << 32 | found.members
+    # They are in order already where the rows came by holder, and this sort then takes one pass.
+    return Sets(found.sizes, np.sort(keys, kind="stable") & 2**32 - 1)

@@ -29,7 +29,7 @@ from idol.overlap.buckets import Bucket, linked_blob
 from idol.overlap.connected import DiskUnionFind, connected
 from idol.overlap.distribution_index import DistributionIndex, load_index
 from idol.overlap.fqdn_index import Holdings
-from idol.overlap.holders import Sets, holder_sets, sorted_by_hash
+from idol.overlap.holders import Sets, holder_sets
 from idol.overlap.measure import BatchedTally, Matcher, OpenHolder, in_batch
 from idol.overlap.messages import Message, Payload, receive, send
 from idol.overlap.per_group import GroupCounts, count_per_group
@@ -37,10 +37,8 @@ from idol.overlap.scratch import unless_committed
 from idol.overlap.tallies import TallyWriter, write_tally
 from idol.overlap.tally import tally_sets
 from idol.overlap.terms import Term
-from idol.scan._sort import number_distinct
-from idol.scan.arrays import Hashes, Indexes, scramble
+from idol.scan.arrays import Hashes, Indexes, number_distinct, places_among, scramble
 from idol.scan.blob import SEGMENT, Part, ScanBlob, Segments, segments_of
-from idol.scan.places import places_among
 from idol.scan.rows import Rows, join_rows, rows_of
 from idol.store.files import FileBlobs
 from idol.store.sections import write_sections
@@ -218,8 +216,8 @@ def _tally_merges(
 ) -> Iterator[BatchedTally | GroupCounts]:
     """From the holders' rows of whole sets, and the number of each row's set."""
     blobs, holders = context.store.blobs, held["value"].astype(np.uint32)
-    _, taken, of_iris = holder_sets(sorted_by_hash(holders, held["hash"]))
-    _, added, of_sets = holder_sets(sorted_by_hash(holders, scramble(sets.astype(np.uint64))))
+    _, taken, of_iris = holder_sets(holders, held["hash"].copy())
+    _, added, of_sets = holder_sets(holders, scramble(sets.astype(np.uint64)))
     both = Sets(np.append(of_iris.sizes, of_sets.sizes), np.append(of_iris.members, of_sets.members))
     index = load_index(blobs, folder)
     with write_tally(blobs, index, folder, name) as tally:

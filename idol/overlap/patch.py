@@ -17,10 +17,8 @@ from idol.overlap.bucket_reader import BucketRangeReader, HashFilter
 from idol.overlap.buckets import Bucket, holding_identities
 from idol.overlap.distribution_index import DistributionIndex, load_index
 from idol.overlap.fqdn_index import Holdings
-from idol.scan._sort import number_distinct
-from idol.scan.arrays import Hashes, Indexes
+from idol.scan.arrays import Hashes, Indexes, number_distinct, places_among
 from idol.scan.blob import Part
-from idol.scan.places import places_among
 from idol.store.backend import Blobs
 
 # Where the holders that changed have more of the rows than this, starting afresh is as cheap.

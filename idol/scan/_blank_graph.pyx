@@ -191,7 +191,7 @@ cdef class BlankGraph:
                 for k in range(node.triples):
                     if used == batch_rows:
                         yield rows.base
-                        used = 0
+                        rows, used = np.empty(batch_rows, ROW), 0
                     rows[used] = Row(combine(node.colour, k, 0), 0, groups[node.fqdn], tag)
                     used += 1
         yield rows.base[:used]

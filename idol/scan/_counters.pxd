@@ -1,81 +1,91 @@
-# A hash table of fixed-size records, numbered in order of arrival. It does not need the GIL.
-# A record begins with its 64-bit key, and is zero otherwise when new.
+# A hash table from 64-bit keys to numbers other than 0. It does not need the GIL.
+# All zeros is an empty one; its owner frees `slots`.
 
-from libc.stdint cimport uint32_t, uint64_t
-from libc.stdlib cimport free
-from libc.string cimport memset
+from libc.stdint cimport int64_t, uint64_t
+from libc.stdlib cimport calloc, free
 
-from idol.scan._buffer cimport Buffer, extend
-from idol.scan._native cimport prefetch
+from idol.scan._native cimport bit_length, prefetch
+
+cdef enum:
+    # How many keys ahead a slot is fetched into the cache.
+    AHEAD = 16
+
+
+cdef struct Counter:
+    uint64_t key
+    # 0 while the slot is free.
+    int64_t value
 
 
 cdef struct Counters:
-    Buffer records
-    # Each slot holds a record's number plus one, or 0 if free.
-    Buffer slots
-    Py_ssize_t record_size
-    Py_ssize_t count
-    uint64_t mask
+    Counter* slots
+    Py_ssize_t size
+    Py_ssize_t used
+    int shift
 
 
 cdef inline uint64_t mix(uint64_t key) noexcept nogil:
-    key = (key ^ key >> 32) * 0x9E3779B97F4A7C15ULL
-    key = (key ^ key >> 29) * 0xBF58476D1CE4E5B9ULL
-    return key ^ key >> 32
+    key *= 0x9E3779B97F4A7C15ULL
+    return (key ^ key >> 32) * 0xBF58476D1CE4E5B9ULL
 
 
-cdef inline void* record_at(Counters* table, Py_ssize_t number) noexcept nogil:
-    return table.records.data + number * table.record_size
+cdef inline Counter* find_counter(const Counters* table, uint64_t key) noexcept nogil:
+    """The key's slot, or the free one where it would go. Call `reserve` first."""
+    cdef uint64_t i = mix(key) >> table.shift
+    while (table.slots[i].value != 0) & (table.slots[i].key != key):
+        i = i + 1 & table.size - 1
+    return &table.slots[i]
 
 
-cdef inline uint32_t* slot_of(Counters* table, uint64_t key) noexcept nogil:
-    cdef uint32_t* slots = <uint32_t*>table.slots.data
-    cdef uint64_t i = mix(key) & table.mask
-    while slots[i] and (<uint64_t*>record_at(table, slots[i] - 1))[0] != key:
-        i = i + 1 & table.mask
-    return &slots[i]
+cdef inline void prefetch_counter(const Counters* table, uint64_t key) noexcept nogil:
+    prefetch(table.slots + (mix(key) >> table.shift))
 
 
-cdef inline void prefetch_slot(Counters* table, uint64_t key) noexcept nogil:
-    if table.count:
-        prefetch(<uint32_t*>table.slots.data + (mix(key) & table.mask))
+cdef inline Py_ssize_t number_of(Counters* table, uint64_t key) noexcept nogil:
+    """Numbers keys from 0, in order of arrival."""
+    cdef Counter* counter = find_counter(table, key)
+    table.used += counter.value == 0
+    counter.key, counter.value = key, counter.value or table.used
+    return counter.value - 1
 
 
-cdef inline void prefetch_record(Counters* table, uint64_t key) noexcept nogil:
-    """Call it a while after `prefetch_slot`, and a while before `number_of`."""
-    cdef uint32_t slot = (<uint32_t*>table.slots.data)[mix(key) & table.mask] if table.count else 0
-    if slot:
-        prefetch(record_at(table, slot - 1))
-
-
-cdef inline Py_ssize_t number_of(Counters* table, uint64_t key) except -1 nogil:
-    """Adds a record if there is none, which moves the others."""
-    if 2 * <uint64_t>table.count >= table.mask:
-        rehash(table, 2 * table.mask + 1 | 63)
-    cdef uint32_t* slot = slot_of(table, key)
-    if not slot[0]:
-        memset(extend(&table.records, table.record_size), 0, table.record_size)
-        (<uint64_t*>record_at(table, table.count))[0] = key
-        table.count += 1
-        slot[0] = table.count
-    return slot[0] - 1
-
-
-cdef inline int rehash(Counters* table, uint64_t mask) except -1 nogil:
-    cdef Py_ssize_t number, size = (mask + 1) * sizeof(uint32_t)
-    table.mask, table.slots.used = mask, 0
-    memset(extend(&table.slots, size), 0, size)
-    cdef uint32_t* slots = <uint32_t*>table.slots.data
-    cdef uint64_t i
-    for number in range(table.count):
-        prefetch_slot(table, (<uint64_t*>record_at(table, min(number + 16, table.count - 1)))[0])
-        i = mix((<uint64_t*>record_at(table, number))[0]) & mask
-        while slots[i]:
-            i = i + 1 & mask
-        slots[i] = number + 1
+cdef inline int add_counts(Counters* table, const Counter* counts, Py_ssize_t length) except -1 nogil:
+    """Adding many at once lets their cache misses overlap."""
+    cdef Counter* counter
+    cdef Py_ssize_t i
+    reserve(table, length)
+    for i in range(length):
+        prefetch_counter(table, counts[min(i + AHEAD, length - 1)].key)
+        counter = find_counter(table, counts[i].key)
+        table.used += counter.value == 0
+        counter.key = counts[i].key
+        counter.value += counts[i].value
     return 0
 
 
-cdef inline void release(Counters* table) noexcept nogil:
-    free(table.records.data)
-    free(table.slots.data)
+cdef inline int reserve(Counters* table, Py_ssize_t more) except -1 nogil:
+    """Make room for `more` keys. At most two slots in three are ever used."""
+    if 3 * (table.used + more) < 2 * table.size:
+        return 0
+    cdef Counters old = table[0]
+    cdef int bits = bit_length(3 * (table.used + more) // 2 + 8)
+    cdef Counter* slots = <Counter*>calloc(1LL << bits, sizeof(Counter))
+    if slots == NULL:
+        with gil:
+            raise MemoryError()
+    table.slots, table.size, table.shift = slots, 1LL << bits, 64 - bits
+    cdef Py_ssize_t i
+    for i in range(compact(&old)):
+        find_counter(table, old.slots[i].key)[0] = old.slots[i]
+    free(old.slots)
+    return 0
+
+
+cdef inline Py_ssize_t compact(Counters* table) noexcept nogil:
+    """Move the used slots to the front, and return their number. No key can be found after that."""
+    cdef Py_ssize_t i, used = 0
+    for i in range(table.size):
+        table.slots[used] = table.slots[i]
+        used += table.slots[i].value != 0
+    table.size = used
+    return used

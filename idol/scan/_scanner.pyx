@@ -32,33 +32,40 @@ cdef int IRI = ObjectKind.IRI, CLASS = ObjectKind.CLASS, BLANK = ObjectKind.BLAN
 cdef enum:
     # Parsers invent labels of any length, so each counts as this many bytes.
     BLANK_BYTES = 10
+    RECENT_TERMS = 2048
 
 
 @cython.final
 cdef class RowBuffer:
-    """Passes its rows to `sink` when full. The sink may modify the array, but must not keep it."""
+    """Gives its array of rows to `sink` when that is full."""
 
     cdef object array, sink
     cdef Row* rows
-    cdef Py_ssize_t used, capacity
+    cdef Row* free
+    cdef Row* end
+    cdef Py_ssize_t capacity
 
     def __init__(self, sink, Py_ssize_t capacity):
-        self.array = np.empty(capacity, ROW)
-        cdef Row[::1] view = self.array
-        self.rows, self.capacity, self.sink = &view[0], capacity, sink
+        self.sink, self.capacity = sink, capacity
 
     cpdef flush(self):
-        if self.used:
-            self.sink(self.array[:self.used])
-            self.used = 0
+        if self.array is not None:
+            self.sink(self.array[:self.free - self.rows])
+        self.array, self.rows, self.free, self.end = None, NULL, NULL, NULL
 
-    cdef inline int add(self, uint64_t hash, uint64_t value, uint32_t group, uint32_t tag) except -1 nogil:
-        if self.used == self.capacity:
-            with gil:
-                self.flush()
-        cdef Row* row = &self.rows[self.used]
-        row.hash, row.value, row.group, row.tag = hash, value, group, tag
-        self.used += 1
+    cdef int renew(self) except -1 with gil:
+        self.flush()
+        self.array = np.empty(self.capacity, ROW)
+        cdef Row[::1] view = self.array
+        self.rows, self.free, self.end = &view[0], &view[0], &view[0] + self.capacity
+        return 0
+
+    cdef inline int add(self, uint64_t hash, uint64_t value, uint32_t group, uint32_t tag, bint is_wanted) except -1 nogil:
+        """The next row overwrites one that is not wanted. That is cheaper than a branch."""
+        if self.free == self.end:
+            self.renew()
+        self.free[0] = Row(hash, value, group, tag)
+        self.free += is_wanted
         return 0
 
 
@@ -83,6 +90,8 @@ cdef class Scanner:
     cdef Py_ssize_t subject_length
     cdef uint64_t subject_hash
     cdef uint32_t subject_group
+    # Spares the sort most repeats of classes, common literals and blank nodes.
+    cdef uint64_t recent_terms[RECENT_TERMS]
 
     def __init__(self, vocabulary, triple_sink, term_sink, subject_sink, Py_ssize_t buffer_rows, Speller speller):
         self.cache = VocabularyCache(vocabulary)
@@ -157,7 +166,7 @@ cdef class Scanner:
         self.subject_hash = xxh3(triple.subject, self.subject_length)
         cdef Text iri = Text(triple.subject + 1, self.subject_length - 2)
         self.subject_group = self.cache.subject_group(iri, origin_length(iri.start, triple.end), self.subject_hash)
-        return self.term_rows.add(self.subject_hash, 0, self.subject_group, AS_SUBJECT)
+        return self.add_term(self.subject_hash, self.subject_group, AS_SUBJECT)
 
     cdef inline int add_triple(self, Triple* triple) except -1 nogil:
         self.triples += 1
@@ -172,7 +181,7 @@ cdef class Scanner:
         self.add_subject_row(object, kind, &signature)
         # IRI objects may be links, and are added later, once duplicate triples have been removed.
         if kind != IRI:
-            self.term_rows.add(object, 0, signature.object_group, AS_OBJECT)
+            self.add_term(object, signature.object_group, AS_OBJECT)
         elif self.speller is not None and is_identity(triple) and object != self.subject_hash:
             append(&self.identity_links, triple.subject, triple.predicate - triple.subject)
             append_line(&self.identity_links, triple.object, triple.end)
@@ -181,9 +190,9 @@ cdef class Scanner:
         cdef uint32_t form = GROUND
         if self.respell(triple):
             form = RESPELLED
-            self.triple_rows.add(xxh3(self.speller.text.data, self.speller.text.used), 0, self.loose_group(triple), LOOSE_KEY)
+            self.triple_rows.add(xxh3(self.speller.text.data, self.speller.text.used), 0, self.loose_group(triple), LOOSE_KEY, True)
         return self.triple_rows.add(
-            xxh3(triple.subject, triple.end - triple.subject), object, self.subject_group, signature.number << FORM_SHIFT | form
+            xxh3(triple.subject, triple.end - triple.subject), object, self.subject_group, signature.number << FORM_SHIFT | form, True
         )
 
     cdef int add_triple_with_blanks(self, Triple* triple, int kind) except -1 nogil:
@@ -195,30 +204,34 @@ cdef class Scanner:
             stop = end_of_token(term, triple.end)
             if term[0] == c'_':
                 role = AS_SUBJECT if term == triple.subject else AS_OBJECT if term == triple.object else AS_INNER
-                self.term_rows.add(xxh3_seeded(term, stop - term, self.scope), 0, BLANK_GROUP, role)
+                self.add_term(xxh3_seeded(term, stop - term, self.scope), BLANK_GROUP, role)
                 self.nt_bytes += BLANK_BYTES - (stop - term)
             term = stop + 1
         cdef bint nested = kind == NESTED and contains_blank(triple.object, triple.end)
         cdef uint64_t object = xxh3_seeded(triple.object, triple.end - triple.object, self.scope if nested or kind == BLANK else 0)
         self.add_subject_row(object, kind, &signature)
         if kind != BLANK:
-            self.term_rows.add(object, 0, signature.object_group, AS_OBJECT)
+            self.add_term(object, signature.object_group, AS_OBJECT)
         cdef uint32_t spellings = EXACT | LOOSE
         if self.respell(triple):
             spellings, term = EXACT, self.speller.text.data
             add_blank_rows(&self.blank_rows, term, term + self.speller.text.used, self.scope, nested, self.loose_group(triple), LOOSE)
         add_blank_rows(&self.blank_rows, triple.subject, triple.end, self.scope, nested, self.subject_group, spellings)
         return self.triple_rows.add(
-            xxh3_seeded(triple.subject, triple.end - triple.subject, self.scope), 0, self.subject_group, signature.number << FORM_SHIFT
+            xxh3_seeded(triple.subject, triple.end - triple.subject, self.scope), 0, self.subject_group, signature.number << FORM_SHIFT, True
         )
+
+    cdef inline int add_term(self, uint64_t hash, uint32_t group, uint32_t role) except -1 nogil:
+        cdef uint64_t* recent = &self.recent_terms[(hash + role) % RECENT_TERMS]
+        cdef bint is_new = recent[0] != hash
+        recent[0] = hash
+        return self.term_rows.add(hash, 0, group, role, is_new)
 
     cdef inline int add_subject_row(self, uint64_t object, int kind, Signature* signature) except -1 nogil:
         if self.speller is None:
             return 0
-        cdef uint32_t tag = signature.number if kind == CLASS else signature.number | NOT_CLASS
-        if kind == IRI and self.subject_group != BLANK_GROUP and self.subject_group != signature.object_group:
-            tag |= OUTLINK
-        return self.subject_rows.add(self.subject_hash, object, 0, tag)
+        cdef bint is_outlink = (kind == IRI) & (self.subject_group != BLANK_GROUP) & (self.subject_group != signature.object_group)
+        return self.subject_rows.add(self.subject_hash, object, 0, signature.number | NOT_CLASS * (kind != CLASS) | OUTLINK * is_outlink, True)
 
     cdef inline int respell(self, Triple* triple) except -1 nogil:
         """Return whether the speller now holds another spelling of the triple."""

@@ -6,8 +6,9 @@ from libc.stdlib cimport free
 from libc.string cimport memset
 
 from idol.scan._buffer cimport Buffer, append, extend
-from idol.scan._counters cimport Counters, mix, number_of, prefetch_record, prefetch_slot, record_at, release
-from idol.scan._native cimport Row, bit_length
+from idol.scan._counters cimport AHEAD, Counter, Counters, add_counts, compact, mix, number_of, prefetch_counter, reserve
+from idol.scan._native cimport Row, bit_length, prefetch
+from idol.scan._schema_records cimport KIND_SHIFT, Property
 
 import numpy as np
 
@@ -19,251 +20,249 @@ cdef uint32_t OUTLINK = SubjectTag.OUTLINK, NOT_CLASS = SubjectTag.NOT_CLASS
 cdef uint8_t IRI = ObjectKind.IRI, BLANK = ObjectKind.BLANK
 
 cdef enum:
-    # Up to this many objects are compared in pairs, to find repeats.
-    FEW_OBJECTS = 8
-    # How many rows or counts ahead their counters are fetched into the cache.
-    AHEAD = 8
+    # Triples are counted this many at a time, a table after another, so that their cache misses overlap.
+    BATCH = 512
+    # The least size of the table that finds a subject's repeated triples.
+    SEEN_BITS = 10
 
 
 cdef struct ClassSet:
-    uint64_t key
     int64_t instances
-    # Where its detail numbers are in `members`.
-    int64_t start
+    # Its detail numbers follow those of the set before it in `members`.
     int64_t size
 
-# A predicate of one class set.
-cdef struct Property:
-    uint32_t predicate
-    uint32_t class_set
-    int64_t subjects
-    int64_t triples
-    int64_t least
-    int64_t most
-    # The values of the current subject.
-    int64_t values
-
-# The key is two 32-bit numbers.
-cdef struct Count:
-    uint64_t key
-    int64_t triples
+# A distinct triple that waits to be counted.
+cdef struct Statement:
+    uint64_t subject
+    uint64_t object
+    # `class set << 32 | predicate`.
+    uint64_t property
+    uint32_t detail
+    uint32_t tag
 
 
-CLASS_SET = np.dtype([("key", "u8"), ("instances", "i8"), ("start", "i8"), ("size", "i8")])
-PROPERTY = np.dtype([("predicate", "u4"), ("class_set", "u4")] + [(name, "i8") for name in "subjects triples least most values".split()])
-# `object` is a class set for an IRI or a blank node, and otherwise a detail number.
+CLASS_SET = np.dtype([("instances", "i8"), ("size", "i8")])
+PROPERTY = np.dtype([("predicate", "u4"), ("class_set", "u4")] + [(name, "u8" if name == "subject" else "i8") for name in "subjects triples least most subject values".split()])
 PATTERN = np.dtype([("object", "u4"), ("property_and_kind", "u4"), ("triples", "i8")])
 OUTLINK_COUNT = np.dtype([("detail", "u4"), ("predicate", "u4"), ("triples", "i8")])
-# An ObjectKind takes this many bits of `property_and_kind`.
-KIND_BITS = 3
-cdef uint32_t KIND_SHIFT = KIND_BITS
 
 
 @cython.final
 cdef class SchemaCounter:
     """It `is_full` at more than `limit` records."""
 
-    cdef Counters class_sets, properties, patterns, outlinks
-    cdef Buffer members, subclass_edges
-    cdef Buffer object_rows, current_properties, seen_objects
-    # Counts that wait for `add_counts`, and the class set of each row.
-    cdef Buffer new_patterns, new_outlinks, row_sets
+    cdef Counters set_numbers, property_numbers, patterns, outlinks
+    cdef Buffer class_sets, members, properties, subclass_edges
+    cdef Buffer seen
+    cdef Statement waiting[BATCH]
+    cdef Py_ssize_t waiting_count
+    # Where the next row for the table of objects goes.
+    cdef Row* object_rows
     cdef const int64_t[::1] overflow
     cdef const uint8_t[::1] kinds
     cdef int64_t subclass_predicate, limit
-    cdef uint64_t subject, class_set
 
     def __init__(self, signatures, int64_t subclass_predicate, int64_t limit):
         self.overflow, self.kinds = signatures.overflow, signatures.kind
         self.subclass_predicate, self.limit = subclass_predicate, limit
-        self.class_sets.record_size, self.properties.record_size = sizeof(ClassSet), sizeof(Property)
-        self.patterns.record_size = self.outlinks.record_size = sizeof(Count)
         # The empty set is number 0.
-        number_of(&self.class_sets, 0)
+        self.class_set(0)
 
     def __dealloc__(self):
-        release(&self.class_sets)
-        release(&self.properties)
-        release(&self.patterns)
-        release(&self.outlinks)
+        free(self.set_numbers.slots)
+        free(self.property_numbers.slots)
+        free(self.patterns.slots)
+        free(self.outlinks.slots)
+        free(self.class_sets.data)
         free(self.members.data)
+        free(self.properties.data)
         free(self.subclass_edges.data)
-        free(self.object_rows.data)
-        free(self.current_properties.data)
-        free(self.seen_objects.data)
-        free(self.new_patterns.data)
-        free(self.new_outlinks.data)
-        free(self.row_sets.data)
+        free(self.seen.data)
 
     @property
     def is_full(self):
-        records = self.class_sets.count + self.properties.count + self.patterns.count + self.outlinks.count
-        return records + (self.members.used + self.subclass_edges.used) // sizeof(Count) > self.limit
+        records = self.set_numbers.used + self.property_numbers.used + self.patterns.used + self.outlinks.used
+        return records + (self.members.used + self.subclass_edges.used) // sizeof(Counter) > self.limit
 
     def add_subjects(self, const Row[::1] rows):
-        """Count sorted rows of the table of subjects. Return rows for the table of objects."""
-        cdef Py_ssize_t i, start = 0, stop, count = rows.shape[0]
-        self.row_sets.used = 0
-        cdef uint32_t* sets = <uint32_t*>extend(&self.row_sets, count * sizeof(uint32_t))
+        """Count sorted rows of the table of subjects, and return rows for the table of objects."""
+        cdef Row[::1] objects = np.empty(2 * rows.shape[0] + 1, ROW), distinct = np.empty(rows.shape[0] + 1, ROW)
+        cdef Py_ssize_t count, start = 0
+        self.object_rows = &objects[0]
+        self.seen.used = 0
         with nogil:
-            while start < count:
-                stop = end_of_subject(&rows[0], start, count)
-                self.open_subject(rows[start].hash, &rows[start], stop - start)
-                for i in range(start, stop):
-                    sets[i] = self.class_set
-                start = stop
-            start = 0
-            while start < count:
-                stop = end_of_subject(&rows[0], start, count)
-                for i in range(start + 2 * AHEAD, min(stop + 2 * AHEAD, count)):
-                    prefetch_slot(&self.properties, self.property_key(sets[i], rows[i].tag))
-                    prefetch_record(&self.properties, self.property_key(sets[i - AHEAD], rows[i - AHEAD].tag))
-                self.subject, self.class_set = rows[start].hash, sets[start]
-                self.add_triples(&rows[start], stop - start)
-                self.close_subject()
-                start = stop
-        return self.take_object_rows()
+            while start < rows.shape[0]:
+                count = 1
+                while start + count < rows.shape[0] and rows[start + count].hash == rows[start].hash:
+                    count += 1
+                start += count
+                count = self.copy_distinct(&rows[0], start - count, start, &distinct[0])
+                self.add_triples(distinct[0].hash, self.add_classes(&distinct[0], count), &distinct[0], count)
+            self.count_waiting()
+        return objects.base[:self.object_rows - &objects[0]]
 
-    def add_large_subject(self, uint64_t subject, const Row[::1] class_rows, pieces):
-        """The same for one subject, whose rows come in pieces that share no triple."""
+    def add_large_subject(self, const Row[::1] class_rows, pieces):
+        """The same for one subject. No triple is twice in the rows of its classes, nor in all its pieces."""
+        cdef Row[::1] objects = np.empty(1, ROW)
         cdef const Row[::1] rows
-        self.open_subject(subject, &class_rows[0], class_rows.shape[0])
+        self.object_rows = &objects[0]
+        cdef uint64_t class_set = self.add_classes(&class_rows[0], class_rows.shape[0])
+        yield objects.base[:self.object_rows - &objects[0]]
         for rows in pieces:
-            self.add_triples(&rows[0], rows.shape[0])
-            yield self.take_object_rows()
-        self.close_subject()
+            objects = np.empty(rows.shape[0] + 1, ROW)
+            self.object_rows = &objects[0]
+            self.add_triples(class_rows[0].hash, class_set, &rows[0], rows.shape[0])
+            self.count_waiting()
+            yield objects.base[:self.object_rows - &objects[0]]
 
     def add_objects(self, const Row[::1] rows):
         """Count sorted rows of the table of objects. A node's class set has the tag 0, so it comes first."""
-        cdef Py_ssize_t i
-        cdef uint64_t class_set = 0
+        cdef Counter counts[BATCH]
+        cdef Py_ssize_t i, count = 0
+        cdef uint64_t typed_node = 0, class_set = 0
         with nogil:
             for i in range(rows.shape[0]):
-                if rows[i].tag == 0:
-                    class_set = rows[i].value
-                    continue
-                if i == 0 or rows[i].hash != rows[i - 1].hash:
-                    class_set = 0
-                note_count(&self.new_patterns, rows[i].tag - 1, class_set, rows[i].value)
-            add_counts(&self.patterns, &self.new_patterns)
+                typed_node = rows[i].hash if rows[i].tag == 0 else typed_node
+                class_set = rows[i].value if rows[i].tag == 0 else class_set
+                counts[count] = Counter(<uint64_t>(rows[i].tag - 1) << 32 | class_set * (rows[i].hash == typed_node), rows[i].value)
+                count += rows[i].tag != 0
+                if count == BATCH or i + 1 == rows.shape[0]:
+                    add_counts(&self.patterns, counts, count)
+                    count = 0
 
     def tables(self):
         """Class sets, their members, properties, patterns, outlinks, and (subclass, superclass) hashes.
 
-        The arrays are views of this counter's memory.
+        The arrays are views of this counter's memory. Nothing can be added afterwards.
         """
+        cdef Property* properties = <Property*>self.properties.data
+        cdef Py_ssize_t i
+        for i in range(self.property_numbers.used):
+            end_subject(&properties[i], True)
         return (
-            view_of(&self.class_sets.records, CLASS_SET),
-            view_of(&self.members, np.uint32),
-            view_of(&self.properties.records, PROPERTY),
-            view_of(&self.patterns.records, PATTERN),
-            view_of(&self.outlinks.records, OUTLINK_COUNT),
-            view_of(&self.subclass_edges, np.uint64).reshape(-1, 2),
+            view_of(self.class_sets.data, self.class_sets.used, CLASS_SET),
+            view_of(self.members.data, self.members.used, np.uint32),
+            view_of(self.properties.data, self.property_numbers.used * sizeof(Property), PROPERTY),
+            view_of(self.patterns.slots, compact(&self.patterns) * sizeof(Counter), PATTERN),
+            view_of(self.outlinks.slots, compact(&self.outlinks) * sizeof(Counter), OUTLINK_COUNT),
+            view_of(self.subclass_edges.data, self.subclass_edges.used, np.uint64).reshape(-1, 2),
         )
 
-    cdef take_object_rows(self):
-        with nogil:
-            add_counts(&self.patterns, &self.new_patterns)
-            add_counts(&self.outlinks, &self.new_outlinks)
-        rows = view_of(&self.object_rows, np.uint8).copy().view(ROW)
-        self.object_rows.used = 0
-        return rows
+    cdef inline Py_ssize_t copy_distinct(self, const Row* rows, uint32_t start, uint32_t stop, Row* distinct) except -1 nogil:
+        """Of one subject's rows. Return the number of the distinct ones."""
+        cdef int bits = max(<int>SEEN_BITS, bit_length(stop - start) + 1)
+        cdef Py_ssize_t missing = (sizeof(uint32_t) << bits) - self.seen.used, count = 0
+        if missing > 0:
+            memset(extend(&self.seen, missing), 0, missing)
+        # A slot holds a row's index plus one. Those of earlier subjects count as free.
+        cdef uint32_t* slots = <uint32_t*>self.seen.data
+        cdef uint32_t i, slot
+        for i in range(start, stop):
+            slot = mix(rows[i].value + rows[i].tag) >> 64 - bits
+            while slots[slot] > start and not (rows[slots[slot] - 1].value == rows[i].value and rows[slots[slot] - 1].tag == rows[i].tag):
+                slot = slot + 1 & (1LL << bits) - 1
+            distinct[count] = rows[i]
+            count += slots[slot] <= start
+            slots[slot] = i + 1
+        return count
 
-    cdef inline int open_subject(self, uint64_t subject, const Row* rows, Py_ssize_t count) except -1 nogil:
-        """The rows that name classes come first, sorted by tag."""
-        cdef Py_ssize_t i, typed = 0, known = self.class_sets.count
+    cdef inline Py_ssize_t add_classes(self, const Row* rows, Py_ssize_t count) except -1 nogil:
+        """From the distinct rows of a subject. Return the number of its class set."""
+        cdef Py_ssize_t i, known = self.set_numbers.used
         cdef uint64_t key = 0
         cdef uint32_t detail
-        while typed < count and rows[typed].tag < OUTLINK:
-            if typed == 0 or rows[typed].tag != rows[typed - 1].tag:
-                key += rows[typed].value
-            typed += 1
-        self.subject, self.class_set = subject, number_of(&self.class_sets, key)
-        cdef ClassSet* class_set = <ClassSet*>record_at(&self.class_sets, self.class_set)
+        for i in range(count):
+            key += rows[i].value * (rows[i].tag < OUTLINK)
+        cdef Py_ssize_t number = self.class_set(key)
+        cdef ClassSet* class_set = <ClassSet*>self.class_sets.data + number
         class_set.instances += 1
-        if self.class_sets.count > known:
-            class_set.start = self.members.used // sizeof(uint32_t)
-            for i in range(typed):
-                if i == 0 or rows[i].tag != rows[i - 1].tag:
+        if number == known:
+            for i in range(count):
+                if rows[i].tag < OUTLINK:
                     detail = <uint32_t>self.unpack(rows[i].tag)
                     append(&self.members, &detail, sizeof(detail))
                     class_set.size += 1
-        if typed:
-            (<Row*>extend(&self.object_rows, sizeof(Row)))[0] = Row(subject, self.class_set, 0, 0)
-        return 0
+        self.object_rows[0] = Row(rows[0].hash, number, 0, 0)
+        self.object_rows += number != 0
+        return number
 
-    cdef inline int add_triples(self, const Row* rows, Py_ssize_t count) except -1 nogil:
-        cdef Py_ssize_t start = 0, stop
-        while start < count:
-            stop = start + 1
-            while stop < count and rows[stop].tag == rows[start].tag:
-                stop += 1
-            self.add_values(rows + start, stop - start)
-            start = stop
-        return 0
+    cdef inline Py_ssize_t class_set(self, uint64_t key) except -1 nogil:
+        cdef Py_ssize_t known = self.set_numbers.used
+        reserve(&self.set_numbers, 1)
+        cdef Py_ssize_t number = number_of(&self.set_numbers, key)
+        if number == known:
+            (<ClassSet*>extend(&self.class_sets, sizeof(ClassSet)))[0] = ClassSet(0, 0)
+        return number
 
-    cdef inline int add_values(self, const Row* rows, Py_ssize_t count) except -1 nogil:
-        """Rows of one subject and signature, perhaps with repeats."""
-        cdef uint64_t unpacked = self.unpack(rows.tag), predicate = unpacked >> 32, detail = <uint32_t>unpacked
-        cdef uint32_t kind = self.kinds[detail], number = number_of(&self.properties, self.property_key(self.class_set, rows.tag))
-        cdef uint32_t property_and_kind = number << KIND_SHIFT | (kind if rows.tag & NOT_CLASS else IRI)
-        cdef Py_ssize_t i, distinct = self.find_distinct(rows, count)
-        cdef const uint64_t* objects = <uint64_t*>self.seen_objects.data
-        if kind <= BLANK:
-            for i in range(distinct):
-                (<Row*>extend(&self.object_rows, sizeof(Row)))[0] = Row(objects[i], 1, 0, property_and_kind + 1)
-                if <int64_t>predicate == self.subclass_predicate:
-                    append(&self.subclass_edges, &self.subject, sizeof(uint64_t))
-                    append(&self.subclass_edges, &objects[i], sizeof(uint64_t))
-        else:
-            note_count(&self.new_patterns, property_and_kind, detail, distinct)
-        if rows.tag & OUTLINK:
-            note_count(&self.new_outlinks, predicate, detail, distinct)
-        cdef Property* property = <Property*>record_at(&self.properties, number)
-        if not property.values:
-            (<uint32_t*>extend(&self.current_properties, sizeof(uint32_t)))[0] = number
-        property.values += distinct
-        return 0
-
-    cdef inline Py_ssize_t find_distinct(self, const Row* rows, Py_ssize_t count) except -1 nogil:
-        """Put the distinct objects at the start of `seen_objects`, and return their number."""
-        cdef Py_ssize_t i, j, distinct = 0, slot_count = 0 if count <= FEW_OBJECTS else 2LL << bit_length(count)
-        self.seen_objects.used = 0
-        cdef uint64_t* objects = <uint64_t*>extend(&self.seen_objects, count * sizeof(uint64_t) + slot_count * sizeof(uint32_t))
-        # Each slot holds an object's index plus one, or 0 if free.
-        cdef uint32_t* slots = <uint32_t*>(objects + count)
-        if not slot_count:
-            for i in range(count):
-                objects[distinct], j = rows[i].value, 0
-                while objects[j] != rows[i].value:
-                    j += 1
-                distinct += j == distinct
-            return distinct
-        memset(slots, 0, slot_count * sizeof(uint32_t))
-        for i in range(count):
-            j = mix(rows[i].value) & slot_count - 1
-            while slots[j] and objects[slots[j] - 1] != rows[i].value:
-                j = j + 1 & slot_count - 1
-            if not slots[j]:
-                objects[distinct] = rows[i].value
-                distinct += 1
-                slots[j] = distinct
-        return distinct
-
-    cdef inline void close_subject(self) noexcept nogil:
+    cdef inline int add_triples(self, uint64_t subject, uint64_t class_set, const Row* rows, Py_ssize_t count) except -1 nogil:
+        cdef uint64_t signature
         cdef Py_ssize_t i
-        cdef Property* property
-        for i in range(self.current_properties.used // <Py_ssize_t>sizeof(uint32_t)):
-            property = <Property*>record_at(&self.properties, (<uint32_t*>self.current_properties.data)[i])
-            property.least = min(property.least, property.values) if property.subjects else property.values
-            property.most = max(property.most, property.values)
-            property.subjects += 1
-            property.triples += property.values
-            property.values = 0
-        self.current_properties.used = 0
+        for i in range(count):
+            signature = self.unpack(rows[i].tag)
+            self.waiting[self.waiting_count] = Statement(subject, rows[i].value, class_set << 32 | signature >> 32, <uint32_t>signature, rows[i].tag)
+            self.waiting_count += 1
+            if self.waiting_count == BATCH:
+                self.count_waiting()
+        return 0
 
-    cdef inline uint64_t property_key(self, uint64_t class_set, uint32_t tag) noexcept nogil:
-        return class_set << 32 | self.unpack(tag) >> 32
+    cdef int count_waiting(self) except -1 nogil:
+        cdef uint32_t numbers[BATCH]
+        self.count_properties(numbers)
+        self.count_objects(numbers)
+        self.waiting_count = 0
+        return 0
+
+    cdef int count_properties(self, uint32_t* numbers) except -1 nogil:
+        """Also gives the number of each waiting triple's property."""
+        cdef Py_ssize_t i, count = self.waiting_count
+        cdef Statement* waiting = self.waiting
+        reserve(&self.property_numbers, count)
+        cdef Py_ssize_t missing = (self.property_numbers.used + count) * sizeof(Property) - self.properties.used
+        if missing > 0:
+            memset(extend(&self.properties, missing), 0, missing)
+        cdef Property* properties = <Property*>self.properties.data
+        cdef Property* property
+        for i in range(count):
+            prefetch_counter(&self.property_numbers, waiting[min(i + AHEAD, count - 1)].property)
+            numbers[i] = number_of(&self.property_numbers, waiting[i].property)
+            prefetch(&properties[numbers[i]])
+            prefetch(&properties[numbers[i]].values)
+        for i in range(count):
+            property = &properties[numbers[i]]
+            end_subject(property, property.subject != waiting[i].subject)
+            property.class_set, property.predicate = waiting[i].property >> 32, <uint32_t>waiting[i].property
+            property.subject = waiting[i].subject
+            property.subjects += property.values == 0
+            property.values += 1
+            property.triples += 1
+            property.most = max(property.most, property.values)
+        return 0
+
+    cdef int count_objects(self, const uint32_t* numbers) except -1 nogil:
+        """A literal's pattern is known now. A node's must wait for its classes, in the table of objects."""
+        cdef Counter patterns[BATCH]
+        cdef Counter outlinks[BATCH]
+        cdef Py_ssize_t i, pattern_count = 0, outlink_count = 0
+        cdef uint64_t kind, property_and_kind, predicate
+        cdef Statement* each
+        cdef Row* objects = self.object_rows
+        for i in range(self.waiting_count):
+            each = &self.waiting[i]
+            kind, predicate = self.kinds[each.detail], <uint32_t>each.property
+            property_and_kind = numbers[i] << KIND_SHIFT | (kind if each.tag & NOT_CLASS else IRI)
+            # The next triple overwrites what does not apply. That is cheaper than a branch.
+            objects[0] = Row(each.object, 1, 0, property_and_kind + 1)
+            patterns[pattern_count] = Counter(property_and_kind << 32 | each.detail, 1)
+            outlinks[outlink_count] = Counter(predicate << 32 | each.detail, 1)
+            objects += kind <= BLANK
+            pattern_count += kind > BLANK
+            outlink_count += each.tag & OUTLINK != 0
+            if <int64_t>predicate == self.subclass_predicate and kind <= BLANK:
+                append(&self.subclass_edges, &each.subject, sizeof(uint64_t))
+                append(&self.subclass_edges, &each.object, sizeof(uint64_t))
+        self.object_rows = objects
+        add_counts(&self.patterns, patterns, pattern_count)
+        return add_counts(&self.outlinks, outlinks, outlink_count)
 
     cdef inline uint64_t unpack(self, uint32_t tag) noexcept nogil:
         """The tag's signature, as `predicate << 32 | detail`."""
@@ -273,30 +272,11 @@ cdef class SchemaCounter:
         return signature >> DETAIL_SHIFT << 32 | signature & (1 << DETAIL_SHIFT) - 1
 
 
-cdef inline Py_ssize_t end_of_subject(const Row* rows, Py_ssize_t start, Py_ssize_t count) noexcept nogil:
-    cdef Py_ssize_t stop = start + 1
-    while stop < count and rows[stop].hash == rows[start].hash:
-        stop += 1
-    return stop
+cdef inline void end_subject(Property* property, bint has_ended) noexcept nogil:
+    # Less one, a 0 is the largest unsigned number, so it never wins.
+    property.least = min(<uint64_t>property.least - 1, <uint64_t>(property.values * has_ended) - 1) + 1
+    property.values *= not has_ended
 
 
-cdef inline int note_count(Buffer* waiting, uint64_t high, uint64_t low, int64_t triples) except -1 nogil:
-    (<Count*>extend(waiting, sizeof(Count)))[0] = Count(high << 32 | low, triples)
-    return 0
-
-
-cdef int add_counts(Counters* table, Buffer* waiting) except -1 nogil:
-    """Adding many at once lets their cache misses overlap."""
-    cdef Count* counts = <Count*>waiting.data
-    cdef Py_ssize_t i, number, last = waiting.used // <Py_ssize_t>sizeof(Count) - 1
-    for i in range(last + 1):
-        prefetch_slot(table, counts[min(i + 2 * AHEAD, last)].key)
-        prefetch_record(table, counts[min(i + AHEAD, last)].key)
-        number = number_of(table, counts[i].key)
-        (<Count*>record_at(table, number)).triples += counts[i].triples
-    waiting.used = 0
-    return 0
-
-
-cdef view_of(Buffer* buffer, dtype):
-    return np.frombuffer(<uint8_t[:buffer.used]>buffer.data, dtype) if buffer.used else np.empty(0, dtype)
+cdef view_of(void* data, Py_ssize_t size, dtype):
+    return np.frombuffer(<uint8_t[:size]><uint8_t*>data, dtype) if size else np.empty(0, dtype)

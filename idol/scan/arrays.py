@@ -3,6 +3,10 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from idol.scan._hashes import number_distinct as number_distinct
+from idol.scan._hashes import places_among as places_among
+from idol.scan._hashes import scramble as scramble
+
 Hashes = NDArray[np.uint64]
 Indexes = NDArray[np.int64]
 
@@ -35,9 +39,11 @@ def sum_by(groups: NDArray[np.integer], counts: Indexes, length: int = 0) -> Ind
     return np.bincount(groups, counts, length).astype(np.int64)
 
 
-def scramble(values: Hashes) -> Hashes:
-    """Apply SplitMix64's mixer, so that different sets of values are unlikely to have equal sums."""
-    values = values * np.uint64(0x9E37_79B9_7F4A_7C15)
-    values = (values ^ values >> np.uint64(30)) * np.uint64(0xBF58_476D_1CE4_E5B9)
-    values = (values ^ values >> np.uint64(27)) * np.uint64(0x94D0_49BB_1331_11EB)
-    return values ^ values >> np.uint64(31)
+def places_of_largest(values: NDArray[np.integer], count: int) -> Indexes:
+    """In rising order, and found without sorting. Of equal values the first are taken."""
+    if len(values) <= count:
+        return np.arange(len(values))
+    least = np.partition(values, -count)[-count]
+    chosen = values > least
+    chosen[np.flatnonzero(values == least)[: count - np.count_nonzero(chosen)]] = True
+    return np.flatnonzero(chosen)

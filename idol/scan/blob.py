@@ -62,7 +62,7 @@ def predicate_number_type(predicates: int) -> np.dtype[np.unsignedinteger]:
     return np.dtype("<u1" if predicates <= 2**8 else "<u2" if predicates <= 2**16 else "<u4")
 
 
-def segments_of(fqdns: Hashes, checksums: Hashes) -> Segments:
+def segments_of(fqdns: NDArray[np.unsignedinteger], checksums: Hashes) -> Segments:
     """The segments, without their starts, of rows in FQDN order."""
     starts = starts_of_runs(fqdns)
     segments = np.zeros(len(starts), SEGMENT)

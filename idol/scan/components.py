@@ -9,8 +9,7 @@ from xxhash import xxh3_64_intdigest
 
 from idol.errors import IdolError
 from idol.scan._blank_graph import BlankGraph, incidence_rows
-from idol.scan._sort import number_distinct
-from idol.scan.arrays import lengths_of_runs, starts_of_runs
+from idol.scan.arrays import lengths_of_runs, number_distinct, starts_of_runs
 from idol.scan.canonical import NO_FQDN, fqdn_key
 from idol.scan.rows import BLANK_ROW, ROW, BlankFlag, KeyTag, OnDuplicate, Rows, TermGroup
 from idol.scan.sorter import Sorter

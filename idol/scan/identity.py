@@ -11,8 +11,7 @@ from isal import isal_zlib
 from numpy.typing import NDArray
 
 from idol.scan._identity import hash_iris
-from idol.scan._sort import number_distinct
-from idol.scan.arrays import Hashes
+from idol.scan.arrays import Hashes, number_distinct
 from idol.scan.canonical import fqdn_key, fqdn_of
 from idol.scan.spool import SharedSpool
 from idol.store.sections import SectionReader, SectionWriter

@@ -6,8 +6,7 @@ from typing import TypeVar
 import numpy as np
 
 from idol.model.schema import Outlinks
-from idol.scan.arrays import Indexes, starts_of_runs
-from idol.scan.places import places_of_largest
+from idol.scan.arrays import Indexes, places_of_largest, starts_of_runs
 from idol.scan.rows import Rows
 from idol.scan.vocabulary import Vocabulary
 

@@ -76,7 +76,7 @@ class KeyTag(IntEnum):
 
 
 class SubjectTag(IntFlag):
-    """The high bits of a tag in the table of subjects, which put a subject's classes first."""
+    """The high bits of a tag in the table of subjects."""
 
     OUTLINK = 2**30
     NOT_CLASS = 2**31
@@ -96,6 +96,7 @@ class OnDuplicate(IntEnum):
     KEEP_ONE = 0
     ADD_VALUES = 1
     BUNDLE = 2
+    # For rows of one group. They are ordered by hash alone.
     KEEP_ALL = 3
 
 

@@ -13,7 +13,7 @@ from idol.config.scan import ScanSettings
 from idol.model.schema import Schema
 from idol.scan._schema import SchemaCounter
 from idol.scan.blob import HASH_SPACE
-from idol.scan.rows import OnDuplicate, Rows, SubjectTag, join_rows
+from idol.scan.rows import OnDuplicate, Rows, SubjectTag, join_rows, rows_of
 from idol.scan.schema_rows import SchemaRows
 from idol.scan.sorter import KeyRange, Sorter
 from idol.scan.threads import OrderedPool
@@ -63,17 +63,21 @@ class SchemaPass:
 
     def _count_large_subject(self, subjects: Sorter, subject: int, key_range: KeyRange) -> Iterator[Rows]:
         """Sorting its triples by object removes the repeats, and lets them be read in pieces."""
-        class_rows = []
+        # The first names the subject, even if it has no class.
+        class_rows = [rows_of(np.array([subject], np.uint64), np.zeros(1, np.uint64), SubjectTag.NOT_CLASS)]
         with self._sorter(OnDuplicate.KEEP_ONE) as by_object:
             for part in subjects.parts(key_range):
-                names_class = part[part["tag"] < SubjectTag.NOT_CLASS]
-                class_rows.append(names_class[np.unique(names_class["tag"], return_index=True)[1]])
+                class_rows.append(_one_per_tag(part[part["tag"] < SubjectTag.NOT_CLASS]))
                 rows = part.copy()
                 rows["hash"] = part["value"]
                 by_object.add(rows)
-            classes = np.sort(join_rows(class_rows), order="tag")
+            classes = _one_per_tag(join_rows(class_rows))
             pieces = map(by_object.merged, by_object.key_ranges(self._range_rows))
-            yield from self._counter.add_large_subject(subject, classes, pieces)
+            yield from self._counter.add_large_subject(classes, pieces)
 
     def _sorter(self, on_duplicate: OnDuplicate) -> closing[Sorter]:
         return closing(Sorter(self._vocabulary, memory=self._memory // 2, on_duplicate=on_duplicate))
+
+
+def _one_per_tag(rows: Rows) -> Rows:
+    return rows[np.unique(rows["tag"], return_index=True)[1]]

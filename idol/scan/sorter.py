@@ -44,15 +44,15 @@ class Sorter:
         self._lock = threading.Lock()
 
     def add(self, rows: Rows) -> None:
-        """Overwrites `rows`."""
+        """Sorts `rows` in place, and keeps them."""
         if not len(rows):
             return
         run = sort_rows(rows, self._ranks(), self._on_duplicate)
         with self._lock:
             if run.nbytes <= self._memory:
                 self._memory -= run.nbytes
-                # Copy if many duplicates were removed: a view would keep the whole buffer alive.
-                read = _slicer(run.copy() if len(run) < 0.8 * len(rows) else run)
+                # A view keeps its whole buffer alive, so copy one that uses little of it.
+                read = _slicer(join_rows([run]) if run.nbytes < 0.8 * _buffer_bytes(run) else run)
             else:
                 read = self._spill(run)
             self._runs.append(_Run(len(run), run[::_FENCE_STEP].copy(), read))
@@ -117,6 +117,10 @@ class Sorter:
 
 def _temporary_file() -> IO[bytes]:
     return tempfile.TemporaryFile(prefix="idol-")
+
+
+def _buffer_bytes(rows: Rows) -> int:
+    return rows.base.nbytes if isinstance(rows.base, np.ndarray) else rows.nbytes
 
 
 def _slicer(rows: Rows) -> Callable[[int, int], Rows]:
