@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import apache_beam as beam
 from apache_beam.pvalue import AsDict, AsList, AsSingleton, DoOutputsTuple
 
-from idol.beam.calls import Steps
+from idol.beam.calls import Spread, Steps
 from idol.beam.conversion import scanned_of
 from idol.beam.transform import flattened
 from idol.job import Context
@@ -56,9 +56,7 @@ def match_scans(steps: Steps, scans: beam.PCollection, analysis: Analysis) -> Ma
         | steps.each("cut buckets", partial(cut_buckets, analysis=analysis), split=[RecordBatch])
     )
     buckets, packs = (
-        tasks.main
-        | "Spread buckets" >> beam.Reshuffle()
-        | "Set packs apart" >> beam.Partition(_is_pack_task, 2)
+        tasks.main | "Spread buckets" >> Spread() | "Set packs apart" >> beam.Partition(_is_pack_task, 2)
     )
     # The side input is empty. It only makes the buckets wait for the packs.
     packed = AsList(packs | steps.each("pack small holders", write_pack))

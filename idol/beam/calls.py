@@ -60,6 +60,13 @@ class Steps:
         return impulse | _label(name) >> _with_outputs(beam.ParDo(call, *side_inputs), split)
 
 
+class Spread(beam.PTransform):
+    """Deals elements out to the workers. A pool does that for each call, so a local run needs no shuffle."""
+
+    def expand(self, elements: beam.PCollection) -> beam.PCollection:
+        return elements if WorkerPool.current else elements | beam.Reshuffle()
+
+
 class SessionFn(beam.DoFn):
     def __init__(self, job: Job) -> None:
         # Beam pickles and unpickles a DoFn several times, and the settings would be most of that work.

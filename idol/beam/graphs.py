@@ -18,7 +18,7 @@ from idol.beam import (
     Republish,
     Scan,
 )
-from idol.beam.calls import Steps
+from idol.beam.calls import Spread, Steps
 from idol.beam.harvest import Catalogue
 from idol.beam.transform import flattened
 from idol.model.catalogue import Source
@@ -64,13 +64,13 @@ def dedup(pipeline: beam.Pipeline, workspace: Workspace, request: DedupRequest) 
     plan = reading.once(pipeline, "plan the reading", reread.plan_rereads, split=[Spilled])
     read = (
         plan.main
-        | "Spread downloads" >> beam.Reshuffle()
+        | "Spread downloads" >> Spread()
         | reading.each("read distributions again", partial(reread.reread, request=request))
     )
     spills = AsList(flattened("Spills", plan.Spilled, read))
     written = (
         writing.once(pipeline, "cut shards", partial(shards.plan_shards, request=request), spills)
-        | "Spread shards" >> beam.Reshuffle()
+        | "Spread shards" >> Spread()
         | writing.each("write each triple once", partial(shards.write_shard, request=request))
     )
     return writing.once(

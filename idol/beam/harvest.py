@@ -10,7 +10,7 @@ from typing import Any
 import apache_beam as beam
 from apache_beam.pvalue import AsList
 
-from idol.beam.calls import Steps
+from idol.beam.calls import Spread, Steps
 from idol.beam.conversion import distribution_names, make_row
 from idol.beam.rows import DatasetRow, DistributionRow, RepositoryRow
 from idol.beam.transform import Outputs, WorkspaceTransform, flattened
@@ -87,11 +87,11 @@ class LoadCatalogue(WorkspaceTransform):
 
 def _catalogue(steps: Steps, plan: Any, list_graphs: bool) -> Catalogue:
     pipeline = plan.main.pipeline
-    feeds = plan.main | "Spread feeds" >> beam.Reshuffle() | steps.each("list sources", harvest.list_feeds)
+    feeds = plan.main | "Spread feeds" >> Spread() | steps.each("list sources", harvest.list_feeds)
     graphs = []
     if list_graphs:
         endpoints = steps.once(pipeline, "find endpoints", harvest.plan_endpoints, AsList(feeds))
-        spread = endpoints | "Spread endpoints" >> beam.Reshuffle()
+        spread = endpoints | "Spread endpoints" >> Spread()
         graphs = [AsList(spread | steps.each("list graphs", harvest.list_endpoints))]
 
     ranges = steps.once(
@@ -99,7 +99,7 @@ def _catalogue(steps: Steps, plan: Any, list_graphs: bool) -> Catalogue:
     )
     records = (
         ranges.main
-        | "Spread records" >> beam.Reshuffle()
+        | "Spread records" >> Spread()
         | steps.each("catalogue records", catalogue.catalogue_records, split=[ByDistribution, ByDataset])
     )
     distributions = (

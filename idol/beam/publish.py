@@ -9,7 +9,7 @@ from typing import Any
 import apache_beam as beam
 from apache_beam.pvalue import AsList, AsSingleton
 
-from idol.beam.calls import Steps
+from idol.beam.calls import Spread, Steps
 from idol.beam.conversion import scanned_of
 from idol.beam.freshness import FreshnessResults
 from idol.beam.harvest import Catalogue
@@ -117,7 +117,7 @@ def _write(steps: Steps, draft: beam.PCollection) -> beam.PCollection:
     tasks = draft | steps.each("cut the outputs", plan_parts, split=[ForDatasets])
     described = (
         tasks.main
-        | "Spread" >> beam.Reshuffle()
+        | "Spread" >> Spread()
         | steps.each("describe distributions", describe_range, split=[ForDatasets])
     )
     datasets = (
@@ -127,9 +127,7 @@ def _write(steps: Steps, draft: beam.PCollection) -> beam.PCollection:
     )
     parts = AsList(flattened("Parts", described.main, datasets))
     planned = draft | steps.each("describe the run", plan_outputs, parts, split=[Segment])
-    copied = (
-        planned.Segment | "Spread segments" >> beam.Reshuffle() | steps.each("copy segments", copy_segment)
-    )
+    copied = planned.Segment | "Spread segments" >> Spread() | steps.each("copy segments", copy_segment)
     return draft | steps.each("write outputs", replace_outputs, AsList(planned.main), AsList(copied))
 
 

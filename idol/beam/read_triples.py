@@ -9,7 +9,7 @@ import apache_beam as beam
 from apache_beam.pvalue import AsList
 
 from idol.answers.dedup.stream import split_triples, stream_blocks
-from idol.beam.calls import SessionFn, add_to_metrics
+from idol.beam.calls import SessionFn, Spread, add_to_metrics
 from idol.beam.conversion import item_of
 from idol.beam.rows import BlockRow, TripleRow
 from idol.beam.session import Step
@@ -45,7 +45,7 @@ class ReadTriples(WorkspaceTransform):
         steps = self.steps(distributions.pipeline)
         blocks = (
             steps.once(distributions.pipeline, "plan the downloads", _plan, AsList(distributions))
-            | "Spread" >> beam.Reshuffle()
+            | "Spread" >> Spread()
             | "Read" >> beam.ParDo(_ReadBlocksFn(steps.job)).with_output_types(BlockRow)
         )
         return (

@@ -6,6 +6,7 @@ from typing import Any
 import apache_beam as beam
 from apache_beam.pvalue import AsList
 
+from idol.beam.calls import Spread
 from idol.beam.conversion import distribution_names, item_of, make_row
 from idol.beam.rows import ScanRow
 from idol.beam.transform import WorkspaceTransform
@@ -28,7 +29,7 @@ class Scan(WorkspaceTransform):
         steps = self.steps(pipeline)
         scans = (
             steps.once(pipeline, "plan the reading", _plan, AsList(distributions))
-            | "Spread" >> beam.Reshuffle()
+            | "Spread" >> Spread()
             | steps.each("read distributions", _scan, split=[ScanTask])
         )
         suspects = steps.once(pipeline, "read suspects one by one", _scan_suspects, AsList(scans.ScanTask))

@@ -1,6 +1,7 @@
 """Carry out a worker's fetch tasks: twins, the graphs of a dump, a few small files, or just one URL."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from dataclasses import replace
 
@@ -39,10 +40,14 @@ def scan_distributions(context: Context, task: ScanTask) -> Iterator[Scanned | S
     ):
         threads = min(len(host_queues(assignment, network)), network.downloads)
         resources = ScanResources(context, fetcher, threads=threads, large=task.large, hosts=assignment.hosts)
-        results = in_parallel(assignment, lambda it: _fetch(resources, task, it, evidence), network)
-        with closing(results):
-            for _, outputs in results:
-                yield from outputs
+        # Saving waits for the disk, so the next scan begins meanwhile.
+        with ThreadPoolExecutor(max(threads, 1)) as saving:
+            results = in_parallel(
+                assignment, lambda it: saving.submit(_fetch(resources, task, it, evidence)), network
+            )
+            with closing(results):
+                for _, outputs in results:
+                    yield from outputs.result()
     if evidence.losses or evidence.working:
         yield ScanTask({}, evidence=evidence)
 
@@ -63,14 +68,15 @@ def scan_suspects(context: Context, tasks: Iterable[ScanTask]) -> Iterator[Scann
         assert task.assignment
         with Fetcher(context.settings, named=task.named, blobs=context.store.blobs) as fetcher:
             resources = ScanResources(context, fetcher, threads=1, large=WORTH_THREADS)
-            yield from _fetch(resources, task, task.assignment.tasks[0], evidence, alone=True)
+            yield from _fetch(resources, task, task.assignment.tasks[0], evidence, alone=True)()
     yield from judge_hosts(context, evidence)
     advance_run(context.store, context.job.id, RunState.SCANNED)
 
 
 def _fetch(
     resources: ScanResources, scan: ScanTask, task: FetchTask, evidence: HostEvidence, *, alone: bool = False
-) -> list[Scanned | ScanTask]:
+) -> Callable[[], list[Scanned | ScanTask]]:
+    """Scans, and returns the function that saves the readings and gives the results."""
     context, pending = resources.context, {key: scan.pending[key] for key in task.keys}
     groups = _groups([each.distribution for each in pending.values() if each.distribution.is_to_be_read])
     attempts = ScanAttempts(context.store, task.keys, alone=alone)
@@ -89,14 +95,18 @@ def _fetch(
             retry = WorkerAssignment((replace(task, key=first, others=tuple(others)),), HostQuotas())
             suspects.append(ScanTask({key: pending.pop(key) for key in keys}, retry, scan.named))
     readings |= {key: with_loss_noted(readings[key]) for key in lost & readings.keys()}
-    # First the blobs, so that a reading never names one that a power cut has taken.
-    known = {"", *(reading.blob for reading in previous.values())}
-    context.store.blobs.sync({reading.blob for reading in readings.values()} - known)
-    read = [replace(pending.pop(key), reading=reading) for key, reading in readings.items()]
-    read = evidence.hold_back_losses(read, previous)
-    save_readings(context, read)
-    context.count("distributions", len(readings))
-    return [*read, *suspects, *_without_requests(context, pending)]
+
+    def save() -> list[Scanned | ScanTask]:
+        # First the blobs, so that a reading never names one that a power cut has taken.
+        known = {"", *(reading.blob for reading in previous.values())}
+        context.store.blobs.sync({reading.blob for reading in readings.values()} - known)
+        read = [replace(pending.pop(key), reading=reading) for key, reading in readings.items()]
+        read = evidence.hold_back_losses(read, previous)
+        save_readings(context, read)
+        context.count("distributions", len(readings))
+        return [*read, *suspects, *_without_requests(context, pending)]
+
+    return save
 
 
 def _without_requests(context: Context, pending: Mapping[str, Scanned]) -> Iterator[Scanned]:

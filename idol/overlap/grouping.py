@@ -3,7 +3,7 @@
 from functools import cached_property
 
 import numpy as np
-from scipy.sparse import csr_array
+import scipy
 
 from idol.model.overlap import Level
 from idol.overlap.distribution_index import DistributionIndex
@@ -11,10 +11,12 @@ from idol.overlap.holders import Sets
 from idol.scan.arrays import Indexes
 
 
-def as_matrix(sets: Sets, columns: int) -> csr_array:
+def as_matrix(sets: Sets, columns: int) -> "scipy.sparse.csr_array":
     """One row for each set, with a 1 in the column of each member."""
     bounds = np.append(0, np.cumsum(sets.sizes))
-    return csr_array((np.ones(len(sets.members), np.int64), sets.members, bounds), shape=(len(sets), columns))
+    return scipy.sparse.csr_array(
+        (np.ones(len(sets.members), np.int64), sets.members, bounds), shape=(len(sets), columns)
+    )
 
 
 class Grouping:
@@ -44,12 +46,12 @@ class Grouping:
         start, stop = self._groups_of_member.indptr[distribution : distribution + 2]
         return np.asarray(self._groups_of_member.indices[start:stop], np.int64)
 
-    def members_per_group(self, sets: Sets) -> csr_array:
+    def members_per_group(self, sets: Sets) -> "scipy.sparse.csr_array":
         """For each set of distributions and each group, how many of the set are in the group."""
         matrix = as_matrix(sets, len(self._index.keys))
         return matrix if self.level is Level.DISTRIBUTION else matrix @ self._groups_of_member
 
-    def paired_groups(self, members_per_group: csr_array) -> Sets:
+    def paired_groups(self, members_per_group: "scipy.sparse.csr_array") -> Sets:
         """For each set of distributions, the set of paired groups that it touches."""
         members_per_group.sort_indices()
         groups, bounds = members_per_group.indices.astype(np.int64), members_per_group.indptr

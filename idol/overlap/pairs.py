@@ -13,7 +13,7 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
 import numpy as np
-from scipy.sparse import csr_array
+import scipy
 
 from idol.overlap.grouping import as_matrix
 from idol.overlap.holders import Sets
@@ -72,7 +72,7 @@ class RowSum:
 def multiply(set_counts: Rows, sets: Sets, groups: int) -> Iterator[Rows]:
     """The pairs of set counts that are in order of first and label."""
     starts = starts_of_runs(set_counts["group"], set_counts["hash"])
-    weights = csr_array(
+    weights = scipy.sparse.csr_array(
         (
             counts_of(set_counts).copy(),
             set_counts["tag"].astype(np.int64),

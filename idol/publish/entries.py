@@ -163,6 +163,8 @@ class Topic:
     dataset: Callable[[DatasetEntry], None] | None = None
     source: Callable[[SourceEntry], None] | None = None
     run: Callable[[RunEntry], None] | None = None
+    # A distribution's rows in files of the topic's own, which another task writes.
+    tables: Callable[[OutputPart, Content], None] | None = None
     # Once a task, for tables of results that are read by range; not after a mere harvest.
     distribution_range: Callable[[OutputPart, KeyRange], None] | None = None
     dataset_range: Callable[[OutputPart, KeyRange], None] | None = None

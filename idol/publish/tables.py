@@ -7,7 +7,7 @@ from datetime import datetime
 from types import NoneType
 from typing import Any
 
-from idol.publish.columns import ColumnFormatter, interleaved
+from idol.publish._columns import ColumnFormatter, interleaved
 from idol.publish.text import plain, rounded, timestamp
 
 Cell = str | int | float | bool | datetime | tuple[str, ...] | None
@@ -64,7 +64,7 @@ def csv_lines(first: Iterable[Cell], *columns: Iterable[Cell]) -> bytes:
     pieces: list[str | list[str]] = ["".join(f"{cell}," for cell in _cells(first))]
     for column in columns:
         pieces += (_cells(column), ",")
-    return interleaved(len(pieces[1]), [*pieces[:-1], "\n"]).encode()
+    return interleaved(len(pieces[1]), [*pieces[:-1], "\n"])
 
 
 def without_formula_guard(cell: str) -> str:

@@ -11,18 +11,21 @@ from idol.model.keys import KeyRange
 from idol.publish.generation import Draft
 from idol.publish.part import open_part
 from idol.publish.publication import WrittenPart
-from idol.publish.walk import DatasetCounts, walk_datasets, walk_distributions, walk_listings
+from idol.publish.walk import DatasetCounts, walk_datasets, walk_distributions, walk_listings, walk_tables
 from idol.store.store import Table
 from idol.store.tables import DATASETS, DISTRIBUTIONS, LISTINGS
 
-Section = Literal["datasets", "listings", "distributions"]
+Section = Literal["datasets", "listings", "distributions", "tables"]
 
 # In the order of the outputs: the table of each section, and how many of its records make a part.
 SECTIONS: dict[Section, tuple[Table[Any], int]] = {
     "datasets": (DATASETS, 200),
     "listings": (LISTINGS, 1000),
     "distributions": (DISTRIBUTIONS, 100),
+    # The long tables of distributions, apart from the rest so that a few large ones keep two workers busy.
+    "tables": (DISTRIBUTIONS, 100),
 }
+_WALKS = {"listings": walk_listings, "distributions": walk_distributions, "tables": walk_tables}
 
 
 @dataclass(frozen=True, slots=True)
@@ -50,7 +53,7 @@ def plan_parts(context: Context, draft: Draft) -> Iterator[PartTask | ForDataset
     store = draft.view(context).store
     ranges = {section: list(store[table].ranges(size)) for section, (table, size) in SECTIONS.items()}
     starts = [keys.start for keys in ranges["datasets"]]
-    for section in reversed(SECTIONS):
+    for section in ("distributions", "tables", "listings", "datasets"):
         for number, keys in enumerate(ranges[section]):
             if section == "datasets":
                 yield ForDatasets(number, PartTask(draft, section, number, keys, []))
@@ -60,7 +63,7 @@ def plan_parts(context: Context, draft: Draft) -> Iterator[PartTask | ForDataset
 
 def describe_range(context: Context, task: PartTask) -> Iterator[WrittenPart | ForDatasets]:
     with open_part(task.draft.view(context), task.draft, task.name) as part:
-        counts = (walk_listings if task.section == "listings" else walk_distributions)(part, task.keys)
+        counts = _WALKS[task.section](part, task.keys)
     yield part.written()
     by_range: defaultdict[int, DatasetCounts] = defaultdict(dict)
     for key, tally in counts.items():

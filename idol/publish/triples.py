@@ -11,7 +11,7 @@ from typing import Any
 
 from rdflib import Literal, URIRef
 
-from idol.publish.columns import ColumnFormatter, interleaved
+from idol.publish._columns import ColumnFormatter, interleaved
 from idol.publish.iris import child_iri
 from idol.publish.namespaces import DQV, RDF, XSD
 from idol.publish.text import plain, rounded, timestamp
@@ -64,7 +64,7 @@ class Triples:
                 pairs = zip(ends, objects, strict=True)
                 pieces += (last, [each and f"{stem}{end}{verb}{each} .\n" for end, each in pairs])
                 last = ""
-        self._write(interleaved(len(ends), [*pieces, last]).encode())
+        self._write(interleaved(len(ends), [*pieces, last]))
 
     def measure(
         self, subject: URIRef, metric: URIRef, value: Value, *statements: Statement, variant: str = ""

@@ -53,10 +53,21 @@ def walk_distributions(part: OutputPart, keys: KeyRange) -> DatasetCounts:
         _add_row(entry, DISTRIBUTIONS_CSV)
     monitor.finish()
     pages.shard.write(part)
+    return _credit(part, tallies)
+
+
+def walk_tables(part: OutputPart, keys: KeyRange) -> DatasetCounts:
+    distributions = dict(part.store[DISTRIBUTIONS].items(keys))
+    results = Results(part, distributions)
+    for distribution in distributions.values():
+        content = Content(distribution, results)
+        for topic in TOPICS:
+            if topic.tables:
+                topic.tables(part, content)
     for topic in TOPICS:
         if topic.distribution_range and part.analysed:
             topic.distribution_range(part, keys)
-    return _credit(part, tallies)
+    return {}
 
 
 def walk_listings(part: OutputPart, keys: KeyRange) -> DatasetCounts:

@@ -17,11 +17,14 @@ import traceback
 from collections.abc import Callable
 from concurrent.futures import BrokenExecutor
 from contextlib import suppress
+from importlib import import_module
 from multiprocessing.connection import Connection
 from typing import Any, BinaryIO, NoReturn
 
 from idol.errors import marking_errors
 from idol.runner.messages import DriverRequest, DriverResult
+
+_OBJECTS_PER_COLLECTION = 50_000
 
 
 class Driver:
@@ -49,6 +52,8 @@ class Driver:
         request: DriverRequest = pickle.load(self._requests)
         graph = pipeline.load_graph(request.graph)
         gc.freeze()
+        # Tables of rows are many small objects that soon die, and are not worth a collection every 700.
+        gc.set_threshold(_OBJECTS_PER_COLLECTION)
         gc.enable()
         logging.basicConfig(level=logging.INFO if request.verbose else logging.WARNING, force=True)
         if request.is_local:
@@ -88,6 +93,8 @@ class Driver:
 
         self._results.close()
         _in_background(follow)
+        # The driver does without these, and the workers have time while it builds the pipeline.
+        import_module("scipy.sparse.csgraph")
 
     def _follow_launcher(self) -> None:
         self._await_launcher_end()

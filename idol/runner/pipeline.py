@@ -10,6 +10,7 @@ from functools import cache
 import apache_beam as beam
 from apache_beam.options.pipeline_options import DirectOptions, PipelineOptions, SetupOptions
 from apache_beam.runners.pipeline_utils import validate_pipeline_graph
+from apache_beam.runners.portability.fn_api_runner import worker_handlers
 from apache_beam.runners.portability.fn_api_runner.fn_runner import FnApiRunner
 
 from idol.config.spelling import nearest
@@ -42,6 +43,8 @@ def build(request: DriverRequest, graph: Graph) -> beam.Pipeline:
         # This mode opens no port; the pool has the workers.
         direct = options.view_as(DirectOptions)
         direct.direct_running_mode, direct.direct_num_workers = "in_memory", 1
+        # To cache a side input Beam measures it, which takes longer than to decode it again.
+        worker_handlers.STATE_CACHE_SIZE_MB = 0
     try:
         # Named, since the plain DirectRunner first tries to download Prism.
         pipeline = beam.Pipeline(FnApiRunner() if request.is_local else None, options)

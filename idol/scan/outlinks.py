@@ -1,16 +1,13 @@
 """Turn the counts of outlinks, by predicate and detail number, into the columns of Outlinks."""
 
 from collections.abc import Sequence
-from typing import TypeVar
 
 import numpy as np
 
 from idol.model.schema import Outlinks
-from idol.scan.arrays import Indexes, places_of_largest, starts_of_runs
+from idol.scan.arrays import Indexes, number_distinct, places_of_largest, scramble, sum_by
 from idol.scan.rows import Rows
 from idol.scan.vocabulary import Vocabulary
-
-Name = TypeVar("Name", str, tuple[str, str])
 
 
 def name_outlinks(counts: Rows, vocabulary: Vocabulary, most: int) -> tuple[Outlinks, int]:
@@ -23,24 +20,31 @@ def name_outlinks(counts: Rows, vocabulary: Vocabulary, most: int) -> tuple[Outl
     texts, fqdns = list(vocabulary.detail_texts), {group: fqdn for fqdn, group in vocabulary.groups.items()}
     details, detail = _used(counts["detail"])
     groups = vocabulary.signatures().object_group[details].tolist()
-    spaces = [(fqdns[group], texts[each][1]) for each, group in zip(details, groups, strict=True)]
+    # Texts sort much faster than tuples, and no FQDN holds the separator.
+    spaces = [f"{fqdns[group]}\0{texts[each][1]}" for each, group in zip(details, groups, strict=True)]
     predicates, predicate_ranks = _ranked(list(vocabulary.predicates))
     targets, target_ranks = _ranked(spaces)
-    origins, origin_ranks = _ranked([(fqdn, space.removesuffix("/")) for fqdn, space in spaces])
+    origins: dict[str, int] = {}
+    origin_numbers = np.array([origins.setdefault(it.removesuffix("/"), len(origins)) for it in spaces])
 
     predicate = predicate_ranks.take(counts["predicate"])
-    keys = predicate * len(origins) + origin_ranks.take(detail)
-    order = np.argsort(keys)
-    starts = starts_of_runs(keys.take(order))
-    triples = np.add.reduceat(counts["triples"][order], starts)
-    target = np.minimum.reduceat(target_ranks.take(detail.take(order)), starts)
-    predicate = predicate.take(order.take(starts))
+    row, firsts = number_distinct(
+        scramble((predicate * len(origins) + origin_numbers.take(detail)).view("u8"))
+    )
+    triples, predicate = sum_by(row, counts["triples"]), predicate.take(firsts)
+    target = np.full(len(firsts), len(targets))
+    np.minimum.at(target, row, target_ranks.take(detail))
 
-    kept = np.argsort(predicate * len(targets) + target, kind="stable")
+    kept = np.argsort(predicate * len(targets) + target)
     kept = kept.take(places_of_largest(triples.take(kept), most))
     (named_predicates, predicate), (named_targets, target) = _used(predicate[kept]), _used(target[kept])
-    names = [predicates[each] for each in named_predicates], [targets[each] for each in named_targets]
-    return Outlinks(*names, predicate.tolist(), target.tolist(), triples[kept].tolist()), len(starts)
+    names = [predicates[each] for each in named_predicates], [_apart(targets[each]) for each in named_targets]
+    return Outlinks(*names, predicate.tolist(), target.tolist(), triples[kept].tolist()), len(firsts)
+
+
+def _apart(target: str) -> tuple[str, str]:
+    fqdn, _, space = target.partition("\0")
+    return fqdn, space
 
 
 def _used(numbers: Indexes) -> tuple[list[int], Indexes]:
@@ -49,7 +53,7 @@ def _used(numbers: Indexes) -> tuple[list[int], Indexes]:
     return np.flatnonzero(is_used).tolist(), (np.cumsum(is_used) - 1).take(numbers)
 
 
-def _ranked(names: Sequence[Name]) -> tuple[list[Name], Indexes]:
-    """The distinct names in sorted order, and the place of each among them."""
-    ranks = {name: rank for rank, name in enumerate(sorted(set(names)))}
-    return list(ranks), np.array([ranks[name] for name in names], np.int64)
+def _ranked(names: Sequence[str]) -> tuple[list[str], Indexes]:
+    """The names, which are distinct, in sorted order, and the place of each among them."""
+    order = sorted(range(len(names)), key=names.__getitem__)
+    return [names[place] for place in order], np.argsort(order)

@@ -1,6 +1,5 @@
 """Triples per predicate, class, FQDN, language and datatype."""
 
-import heapq
 from collections import Counter
 from collections.abc import Iterable, Mapping
 
@@ -80,8 +79,9 @@ def _named(names: Iterable[str], counts: Indexes) -> dict[str, int]:
 
 
 def _most_frequent(terms: Mapping[str, int], limit: int) -> dict[str, int]:
-    largest = heapq.nsmallest(limit, [(-count, term) for term, count in terms.items()])
-    return {term: -negated for negated, term in largest}
+    least = sorted(terms.values())[-limit] if len(terms) > limit else 0
+    by_name = sorted([term for term, count in terms.items() if count >= least])
+    return {term: terms[term] for term in sorted(by_name, key=terms.__getitem__, reverse=True)[:limit]}
 
 
 def _common_prefix(samples: list[_Sample]) -> str:

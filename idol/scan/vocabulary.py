@@ -56,14 +56,16 @@ class Vocabulary:
         self.lock = threading.RLock()
 
     def group_of(self, iri: bytes) -> int:
-        return self.group_named(*_fqdn_and_key(iri))
+        _, fqdn, key = _decoded_iri(iri)
+        with self.lock:
+            return self.group_named(fqdn, key)
 
     def group_named(self, fqdn: str, key: int) -> int:
-        with self.lock:
-            if fqdn not in self.groups:
-                self.groups[fqdn] = len(self._keys)
-                self._keys.append(key)
-            return self.groups[fqdn]
+        """The caller holds the lock, if any other thread may be adding."""
+        if (group := self.groups.get(fqdn)) is None:
+            group = self.groups[fqdn] = len(self._keys)
+            self._keys.append(key)
+        return group
 
     def predicate_of(self, iri: bytes) -> int:
         with self.lock:
@@ -71,10 +73,14 @@ class Vocabulary:
 
     def detail_of(self, kind: int, text: bytes) -> tuple[int, int]:
         """The detail's number, and the group of its objects."""
-        group = _GROUP_OF_KIND[kind] if kind in _GROUP_OF_KIND else self.group_of(text)
         with self.lock:
+            if (group := _GROUP_OF_KIND.get(kind)) is None:
+                decoded, fqdn, key = _decoded_iri(text)
+                group = self.group_named(fqdn, key)
+            else:
+                decoded = text.decode()
             unused = len(self._detail_kinds)
-            number = self.detail_texts.setdefault((kind, text.decode()), unused)
+            number = self.detail_texts.setdefault((kind, decoded), unused)
             if number == unused:
                 self._detail_kinds.append(kind)
                 self._detail_groups.append(group)
@@ -101,7 +107,7 @@ class Vocabulary:
 
 
 @lru_cache(maxsize=2**13)
-def _fqdn_and_key(iri: bytes) -> tuple[str, int]:
-    """Cached, because the distributions of a harvest repeat the same hosts and classes."""
-    fqdn = fqdn_of(iri.decode())
-    return fqdn, fqdn_key(fqdn)
+def _decoded_iri(iri: bytes) -> tuple[str, str, int]:
+    """With its FQDN and that one's key. The distributions of a harvest repeat the same hosts and classes."""
+    text = iri.decode()
+    return text, (fqdn := fqdn_of(text)), fqdn_key(fqdn)

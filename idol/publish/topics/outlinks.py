@@ -1,19 +1,26 @@
 """Publish the links to other hosts, harvested or not, as a table and as VoID linksets."""
 
 from idol.model.schema import Outlink
-from idol.publish.entries import DistributionEntry, RunEntry, Topic
+from idol.publish.entries import Content, DistributionEntry, RunEntry, Topic
 from idol.publish.iris import child_iri, external_iri, token
 from idol.publish.namespaces import IDOL, RDF, VOID
+from idol.publish.part import OutputPart
 from idol.publish.tables import CsvFile
 
 OUTLINKS_CSV = CsvFile.of("outlinks.csv", "url graph predicate fqdn triples")
 
 
+def _tables(part: OutputPart, content: Content) -> None:
+    if content.schema and (outlinks := content.schema.outlinks):
+        part.add_rows(
+            OUTLINKS_CSV, (content.distribution.url, content.distribution.graph), *outlinks.by_fqdn()
+        )
+
+
 def _distribution(entry: DistributionEntry) -> None:
-    schema, distribution = entry.content.schema, entry.content.distribution
+    schema = entry.content.schema
     if not (schema and schema.outlinks):
         return
-    entry.part.add_rows(OUTLINKS_CSV, (distribution.url, distribution.graph), *schema.outlinks.by_fqdn())
     stated = schema.outlinks.largest(entry.part.settings.publish.linksets)
     _describe_linksets(entry, stated)
     is_cut = len(stated) < schema.capped.get("outlinks", len(schema.outlinks))
@@ -50,4 +57,4 @@ def _run(entry: RunEntry) -> None:
     }
 
 
-TOPIC = Topic(files=(OUTLINKS_CSV,), distribution=_distribution, run=_run)
+TOPIC = Topic(files=(OUTLINKS_CSV,), tables=_tables, distribution=_distribution, run=_run)

@@ -8,9 +8,10 @@ from rdflib import URIRef
 
 from idol.model.schema import Schema
 from idol.model.statistics import Partitions
-from idol.publish.entries import DistributionEntry, RunEntry, Topic
+from idol.publish.entries import Content, DistributionEntry, RunEntry, Topic
 from idol.publish.iris import external_iri, token
 from idol.publish.namespaces import IDOL, VOID
+from idol.publish.part import OutputPart
 from idol.publish.tables import DISTRIBUTIONS_CSV, CsvFile
 from idol.publish.triples import Value
 
@@ -29,6 +30,13 @@ _OF_IRIS = ("predicates", "classes", "datatypes")
 _EXAMPLES = 3
 
 
+def _tables(part: OutputPart, content: Content) -> None:
+    for name in _PARTITIONS if content.partitions else ():
+        if sizes := getattr(content.partitions, name):
+            first = content.distribution.url, content.distribution.graph, name
+            part.add_rows(PARTITIONS_CSV, first, sizes, sizes.values())
+
+
 def _distribution(entry: DistributionEntry) -> None:
     if not (partitions := entry.content.partitions):
         return
@@ -43,9 +51,7 @@ def _distribution(entry: DistributionEntry) -> None:
 
 
 def _partition(entry: DistributionEntry, partitions: Partitions, name: str, sizes: dict[str, int]) -> None:
-    part, distribution = entry.part, entry.content.distribution
     leads_to, has_term, has_size = _PARTITIONS[name]
-    part.add_rows(PARTITIONS_CSV, (distribution.url, distribution.graph, name), sizes, sizes.values())
     terms = map(external_iri, sizes) if name in _OF_IRIS else sizes
     columns: list[tuple[URIRef, Iterable[Value]]] = [(has_term, terms), (has_size, sizes.values())]
     if name == "predicates" and (schema := entry.content.schema):
@@ -54,7 +60,7 @@ def _partition(entry: DistributionEntry, partitions: Partitions, name: str, size
         columns.append((VOID.entities, _entities(entry, partitions)))
     elif name == "subject_fqdns":
         columns.append((VOID.uriSpace, _uri_spaces(partitions)))
-    part.triples.describe_many(entry.node, leads_to, name, map(token, sizes), *columns)
+    entry.part.triples.describe_many(entry.node, leads_to, name, map(token, sizes), *columns)
 
 
 def _entities(entry: DistributionEntry, partitions: Partitions) -> list[int | None]:
@@ -112,5 +118,9 @@ def _run(entry: RunEntry) -> None:
 
 
 TOPIC = Topic(
-    files=(PARTITIONS_CSV,), columns={DISTRIBUTIONS_CSV: ("capped",)}, distribution=_distribution, run=_run
+    files=(PARTITIONS_CSV,),
+    columns={DISTRIBUTIONS_CSV: ("capped",)},
+    tables=_tables,
+    distribution=_distribution,
+    run=_run,
 )

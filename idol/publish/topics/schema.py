@@ -4,15 +4,16 @@ from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Iterable
 from heapq import nlargest
-from operator import itemgetter
+from operator import attrgetter, itemgetter
 
 from rdflib import URIRef
 
 from idol.model.schema import Cardinality, Pattern, Schema
 from idol.model.statistics import Partitions
-from idol.publish.entries import DistributionEntry, RunEntry, Topic
+from idol.publish.entries import Content, DistributionEntry, RunEntry, Topic
 from idol.publish.iris import child_iri, external_iri, token
 from idol.publish.namespaces import IDOL, VOID, VOID_EXT
+from idol.publish.part import OutputPart
 from idol.publish.tables import CsvFile
 
 PATTERNS_CSV = CsvFile.of("patterns.csv", "url graph class property kind object triples")
@@ -23,14 +24,17 @@ CARDINALITIES_CSV = CsvFile.of(
 _RDF_TYPE = "http://www.w3.org/1999/02/22-rdf-syntax-ns#type"
 
 
+def _tables(part: OutputPart, content: Content) -> None:
+    schema, names = content.schema or Schema(), (content.distribution.url, content.distribution.graph)
+    for file, rows in ((PATTERNS_CSV, schema.patterns), (CARDINALITIES_CSV, schema.cardinalities)):
+        if rows:
+            part.add_rows(file, names, *(map(itemgetter(column), rows) for column in range(len(rows[0]))))
+
+
 def _distribution(entry: DistributionEntry) -> None:
     schema, partitions = entry.content.schema, entry.content.partitions
     if not (schema and partitions):
         return
-    names = entry.content.distribution.url, entry.content.distribution.graph
-    for file, rows in ((PATTERNS_CSV, schema.patterns), (CARDINALITIES_CSV, schema.cardinalities)):
-        if rows:
-            entry.part.add_rows(file, names, *zip(*rows, strict=True))
     _describe_patterns(entry, schema, partitions)
     entry.tally["schemas"] += not schema.too_large
     entry.tally["schemas too large"] += schema.too_large
@@ -45,15 +49,15 @@ def _describe_patterns(entry: DistributionEntry, schema: Schema, partitions: Par
         if row.subject_class in partitions.classes and row.property != _RDF_TYPE
     ]
     room = entry.part.settings.publish.nested_partitions
-    stated = 0
-    for row in nlargest(room, pairs, key=lambda row: row.triples):
-        by_term = _by_term(_patterns_of(schema, row))
+    stated = described = 0
+    for row in sorted(pairs, key=attrgetter("triples"), reverse=True):
         if stated >= room:
             break
+        by_term = _by_term(_patterns_of(schema, row))
         _describe_pair(entry, row, nlargest(room - stated, by_term.items(), key=lambda item: item[1]))
         stated += max(len(by_term), 1)
-    wanted = sum(max(len(_by_term(_patterns_of(schema, row))), 1) for row in pairs[: room + 1])
-    if schema.too_large or wanted > room or schema.capped.keys() - {"outlinks"}:
+        described += 1
+    if schema.too_large or stated > room or len(pairs) > described or schema.capped.keys() - {"outlinks"}:
         entry.describe((IDOL.cut, IDOL.nestedPartition))
         entry.tally["nested partitions cut"] += 1
 
@@ -112,4 +116,4 @@ def _run(entry: RunEntry) -> None:
     }
 
 
-TOPIC = Topic(files=(PATTERNS_CSV, CARDINALITIES_CSV), distribution=_distribution, run=_run)
+TOPIC = Topic(files=(PATTERNS_CSV, CARDINALITIES_CSV), tables=_tables, distribution=_distribution, run=_run)
