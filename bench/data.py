@@ -2,7 +2,8 @@
 
 import shutil
 import subprocess
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import cycle
 from pathlib import Path
 
 import numpy as np
@@ -24,12 +25,13 @@ class Data:
     def scaled(self, count: int) -> int:
         return max(2, int(count * self.scale))
 
-    def skewed(self, triples: int, files: int = 60) -> Path:
+    def skewed(self, triples: int, files: int = 60, *, blank_nodes: bool = False) -> Path:
         """The largest file has a fifth of the triples; 15% of each file is copied from the others."""
         triples = self.scaled(triples)
         weights = 1 / np.arange(1, files + 1)
         sizes = np.ceil(weights / weights.sum() * triples).astype(int)
-        return self._files(f"skewed-{triples}-{files}", _with_duplicates(sizes), triples)
+        name = f"skewed-{triples}-{files}" + "-blank" * blank_nodes
+        return self._files(name, _with_duplicates(sizes), triples, blank_nodes=blank_nodes)
 
     def even(self, files: int, size: int) -> Path:
         files = self.scaled(files)
@@ -94,6 +96,18 @@ class Data:
 
         return self._converted(source, f".{syntax.file_extension}", convert)
 
+    def with_endings(self, turtle: Path, name: str, endings: Sequence[bytes]) -> Path:
+        """The statements of Turtle files, with these in turn in place of their full stops."""
+
+        def convert(file: Path, target: Path) -> None:
+            head, _, body = file.read_bytes().partition(b" .\ndbr:")
+            statements = (b"dbr:" + body).split(b" .\n")[:-1]
+            target.write_bytes(
+                b"%s .\n" % head + b"".join(map(b"%s%s\n".__mod__, zip(statements, cycle(endings))))
+            )
+
+        return self._converted(turtle, f".{name}.ttl", convert)
+
     def _converted(self, source: Path, suffix: str, convert: Callable[[Path, Path], None]) -> Path:
         def fill(folder: Path) -> None:
             for file in files_in(source):
@@ -101,12 +115,21 @@ class Data:
 
         return self._folder(source.name + suffix, fill)
 
-    def _files(self, name: str, numbers_of_files: Iterable[Indexes], universe: int, hosts: int = 1) -> Path:
+    def _files(
+        self,
+        name: str,
+        numbers_of_files: Iterable[Indexes],
+        universe: int,
+        hosts: int = 1,
+        *,
+        blank_nodes: bool = False,
+    ) -> Path:
         def fill(folder: Path) -> None:
             for index, numbers in enumerate(numbers_of_files):
                 with (folder / f"{index:05}.nt").open("wb") as file:
                     for start in range(0, len(numbers), _CHUNK):
-                        file.write(lines(numbers[start : start + _CHUNK], universe, hosts))
+                        chunk = numbers[start : start + _CHUNK]
+                        file.write(lines(chunk, universe, hosts, blank_nodes=blank_nodes))
 
         return self._folder(name, fill)
 

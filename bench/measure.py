@@ -96,15 +96,15 @@ class Bench:
             Cost(*map(statistics.median, zip(*costs, strict=True))) for costs in zip(*rounds, strict=True)
         ]
 
-    def idol(self, *arguments: object, fresh: bool = True) -> Cost:
+    def idol(self, *arguments: object, fresh: bool = True, status: str = "ok") -> Cost:
         if fresh:
             shutil.rmtree(self.out, ignore_errors=True)
         cost = cost_of(
             [sys.executable, "-m", "idol", "run", *arguments, "--out", self.out, "--workers", CORES]
         )
         statuses = self.summary["statuses"]
-        if statuses["ok"] != sum(statuses.values()):
-            raise SystemExit(f"idol run {arguments} did not read everything: {statuses}")
+        if statuses[status] != sum(statuses.values()):
+            raise SystemExit(f"idol run {arguments} did not give each the status {status}: {statuses}")
         return cost
 
     @property

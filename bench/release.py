@@ -6,7 +6,6 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 
-from bench.data import files_in
 from bench.measure import CORES, Bench, Cost, Result, at_most, cost_of
 from bench.speed import CORPUS, TRIPLES
 
@@ -27,9 +26,7 @@ def release(bench: Bench) -> Iterator[Result]:
     lean, theirs, ours = bench.medians(
         lambda: run(_ROOT, folder, "--lean"), lambda: run(checkout, folder), lambda: run(_ROOT, folder)
     )
-    stored = sum(file.stat().st_size for file in files_in(bench.out / "store")) / bench.summary["triples"]
-    note = f"the store has {stored:.1f} bytes a triple"
-    yield at_most(1, "40 M triples in 60 N-Triples files", ours, theirs, RELEASE, note)
+    yield at_most(1, "40 M triples in 60 N-Triples files", ours, theirs, RELEASE)
     yield at_most(1.1, "the same with `--lean`", lean, theirs, RELEASE)
 
     if CORPUS.is_dir():

@@ -17,6 +17,15 @@ CORPUS = Path(__file__).resolve().parents[2] / "shared/data/corpus/clean"
 
 _PEER = [sys.executable, "-m", "bench.peers"]
 _SERDI = "serdi -i ntriples -o ntriples -b"
+# Ways to end a statement of Turtle.
+_RDF_1_2 = (
+    b" {| dbo:source dbr:Survey |} .",
+    b" ~ dbr:Claim .",
+    b" ; dbo:states <<( dbr:A dbo:knows dbr:B )>> .",
+    b" ; dbo:doubts << dbr:A dbo:age 7 >> .",
+    b' ; dbo:name "name"@he--rtl .',
+)
+_SLIPS = (b"", b" ; dbo:see undeclared:Thing .", b" ; dbo:see .", b' ; dbo:name "unclosed .', b" dbr:Stray .")
 
 
 def rdflib(bench: Bench) -> Iterator[Result]:
@@ -42,9 +51,11 @@ def ntriples(bench: Bench) -> Iterator[Result]:
     )
     stored = sum(file.stat().st_size for file in files_in(bench.out / "store"))
     filters, triples = bench.summary["table_2"]["total"]["filter_bytes"], bench.summary["triples"]
-    note = f"stored bytes a triple: {filters / triples:.1f} filters, {(stored - filters) / triples:.1f} other"
-    yield at_most(1, "40 M triples in 60 N-Triples files", ours, theirs, "two serdi", note)
+    note = f"{filters / triples:.1f} are filters"
+    yield at_most(1, "40 M triples in 60 N-Triples files", ours, theirs, "two serdi")
     yield at_most(0.5, "the same with `--lean`", lean, theirs, "two serdi")
+    size = stored / triples
+    yield Result("the store of those", f"{size:.1f} bytes a triple", "", size, "≤ 26", size <= 26, note)
     yield at_most(1.3, "the same in one file", one, ours, "the 60 files")
 
 
@@ -63,8 +74,29 @@ def bzip2(bench: Bench) -> Iterator[Result]:
     yield at_most(1.4, "40 M triples, as .ttl.bz2", *costs, "lbzip2 -dc")
 
 
+def blank_nodes(bench: Bench) -> Iterator[Result]:
+    blank, ground = bench.data.skewed(FEWER_TRIPLES, blank_nodes=True), bench.data.skewed(FEWER_TRIPLES)
+    costs = bench.medians(lambda: bench.idol(blank), lambda: bench.idol(ground))
+    yield at_most(1.5, "10 M triples, a third of them with blank nodes", *costs, "as many ground ones")
+
+
 def turtle(bench: Bench) -> Iterator[Result]:
     yield _against_pyoxigraph(bench, RdfFormat.TURTLE)
+
+
+def awkward_turtle(bench: Bench) -> Iterator[Result]:
+    clean = bench.data.serialised(bench.data.skewed(FEWER_TRIPLES), RdfFormat.TURTLE)
+    newer = bench.data.with_endings(clean, "rdf12", _RDF_1_2)
+    slips = bench.data.with_endings(clean, "slips", [it for slip in _SLIPS for it in (slip, *[b" ."] * 99)])
+    *costs, of_clean = bench.medians(
+        lambda: bench.idol(newer), lambda: bench.idol(slips, status="partial"), lambda: bench.idol(clean)
+    )
+    for what, cost in zip(("an RDF 1.2 term in each statement", "a slip in 1% of them"), costs, strict=True):
+        yield at_most(3, f"10 M triples of Turtle, {what}", cost, of_clean, "clean Turtle")
+
+
+def jsonld(bench: Bench) -> Iterator[Result]:
+    yield _against_pyoxigraph(bench, RdfFormat.JSON_LD, 1.5)
 
 
 def rdfxml(bench: Bench) -> Iterator[Result]:
@@ -81,11 +113,11 @@ def corpus(bench: Bench) -> Iterator[Result]:
     yield at_most(1, "420 published files", ours, theirs, "pyoxigraph and Python sets", note)
 
 
-def _against_pyoxigraph(bench: Bench, syntax: RdfFormat) -> Result:
+def _against_pyoxigraph(bench: Bench, syntax: RdfFormat, limit: float = 1) -> Result:
     folder = bench.data.serialised(bench.data.skewed(FEWER_TRIPLES), syntax)
     peer = f'{shlex.join(_PEER)} iterate "$0"'
     costs = bench.medians(lambda: bench.idol(folder), lambda: cost_for_each(files_in(folder), peer))
-    return at_most(1, f"10 M triples of {syntax.name}", *costs, "two pyoxigraph parsers")
+    return at_most(limit, f"10 M triples of {syntax.name}", *costs, "two pyoxigraph parsers")
 
 
-WORKLOADS = [rdflib, ntriples, gzip, bzip2, turtle, rdfxml, corpus]
+WORKLOADS = [rdflib, ntriples, gzip, bzip2, blank_nodes, turtle, awkward_turtle, jsonld, rdfxml, corpus]

@@ -15,7 +15,7 @@ _RDF_TYPE = "<http://www.w3.org/1999/02/22-rdf-syntax-ns#type>"
 _XSD = "http://www.w3.org/2001/XMLSchema#"
 
 
-def lines(numbers: Indexes, universe: int, hosts: int = 1) -> bytes:
+def lines(numbers: Indexes, universe: int, hosts: int = 1, *, blank_nodes: bool = False) -> bytes:
     """About 140 bytes each. Links point at the subjects of the first `universe` triples."""
     subjects = numbers // TRIPLES_PER_SUBJECT
     kind = _uniform(numbers, 1)
@@ -30,10 +30,23 @@ def lines(numbers: Indexes, universe: int, hosts: int = 1) -> bytes:
         _join('"', _digits(numbers % 100_003), f'"^^<{_XSD}integer>'),
     )
     properties = _join("<http://dbpedia.org/ontology/", _pick(_words(), numbers, 7, among=600, skew=4), ">")
-    joined = _join(
-        _resource(subjects, hosts), " ", pc.if_else(kind <= 0.1, _RDF_TYPE, properties), " ", objects, " .\n"
-    )
+    nodes = _resource(subjects, hosts)
+    if blank_nodes:
+        nodes, objects = _with_blank_nodes(numbers, nodes, objects)
+    joined = _join(nodes, " ", pc.if_else(kind <= 0.1, _RDF_TYPE, properties), " ", objects, " .\n")
     return joined.buffers()[2].to_pybytes()[: pc.sum(pc.binary_length(joined)).as_py()]
+
+
+def _with_blank_nodes(numbers: Indexes, subjects: pa.Array, objects: pa.Array) -> tuple[pa.Array, pa.Array]:
+    """A subject's last three triples become a star or a chain of blank nodes; one in twenty, a cycle."""
+    owners, place = np.divmod(numbers, TRIPLES_PER_SUBJECT)
+    first, second, third = (place == TRIPLES_PER_SUBJECT - back for back in (3, 2, 1))
+    outer, inner = _join("_:a", _digits(owners)), _join("_:b", _digits(owners))
+    is_chain, is_cycle = owners % 2 == 1, owners % 20 == 1
+    return (
+        pc.if_else(third & is_chain, inner, pc.if_else(second | third, outer, subjects)),
+        pc.if_else(second & is_chain, inner, pc.if_else(first | third & is_cycle, outer, objects)),
+    )
 
 
 def _resource(subjects: Indexes, hosts: int) -> pa.Array:

@@ -17,6 +17,7 @@ _LITERALS = [
         "'''a\"\n''b'''",
         '"\\u00e9\\t"',
         '"a"@en-GB',
+        '"a"@he--rtl',
         '"a"@en_US',
         '"1"^^e:t',
         "'1'^^<t>",
@@ -58,13 +59,25 @@ def turtle(rng):
     def node():
         if rng.random() < 0.15:
             return f"[{gap()}{predicates()}]" if rng.random() < 0.5 else f"({some(value, '')})"
+        if rng.random() < 0.1:
+            terms = gap().join(["", node(), rng.choice(["a", iri()]), value(), ""])
+            return rng.choice([f"<<({terms})>>", f"<<{terms}>>", f"<<{terms}{reifier()}{gap()}>>"])
         return rng.choice([iri(), iri(), rng.choice(["_:a", "_:1.b", "[]", "()"])])
 
     def value():
         return node() if rng.random() < 0.5 else rng.choice(_LITERALS)
 
+    def reifier():
+        return "~" + gap() + rng.choice(["", "", iri(), iri(), "_:r", "[]", "[ ]"])
+
+    def annotated():
+        text = value()
+        while rng.random() < 0.08:
+            text += gap() + (reifier() if rng.random() < 0.5 else f"{{|{gap()}{predicates()}|}}")
+        return text
+
     def predicates():
-        pairs = some(lambda: rng.choice(["a", iri(), iri()]) + gap() + some(value, ","), ";")
+        pairs = some(lambda: rng.choice(["a", iri(), iri()]) + gap() + some(annotated, ","), ";")
         return pairs + gap() + rng.choice(["", "", ";", "; ;"])
 
     def statement():

@@ -1,4 +1,4 @@
-"""The fast path for Turtle 1.1 triples. Directives, graphs, N3, RDF 1.2 and errors go to the slow parser."""
+"""The fast path for Turtle's triples. Directives, graphs, N3 and errors go to the slow parser."""
 
 cimport cython
 from libc.string cimport strcspn
@@ -6,11 +6,12 @@ from libc.string cimport strcspn
 from idol.read._fast_path cimport BaseIri, FastParser, enclosed, has_scheme, is_digit, is_letter, is_non_ascii, starts_with
 
 from idol.read._fast_path import NeedsSlowPath
-from idol.read.terms import TYPE, XSD
+from idol.read import terms
 
+cdef bytes TYPE = terms.TYPE, REIFIES = terms.REIFIES
 cdef bytes INTEGER, DECIMAL, DOUBLE, BOOLEAN
 INTEGER, DECIMAL, DOUBLE, BOOLEAN = (
-    b'"^^<%s%s>' % (XSD, name) for name in (b"integer", b"decimal", b"double", b"boolean")
+    b'"^^<%s%s>' % (terms.XSD, name) for name in (b"integer", b"decimal", b"double", b"boolean")
 )
 
 
@@ -37,7 +38,9 @@ cdef class FastTurtle(FastParser):
     cdef int statement(self) except -1:
         if self.subject:
             return self.next_object()
-        cdef bint may_stand_alone = self.ahead() == c'['
+        cdef bint may_stand_alone = self.ahead() == c'[' or starts_with(self.p, b"<<", 2)
+        if starts_with(self.p, b"<<(", 3):
+            raise NeedsSlowPath
         subject = self.node()
         if not (may_stand_alone and self.at_closer()):
             self.predicates(subject)
@@ -52,9 +55,7 @@ cdef class FastTurtle(FastParser):
     cdef int next_object(self) except -1:
         """Parse one object of an open statement, with the `,` or `;` that confirms it."""
         predicate = self.predicate or self.verb()
-        self.ahead()
-        cdef Py_ssize_t line = self.line()
-        self.add(self.subject, predicate, self.object(), line)
+        self.annotated_object(self.subject, predicate)
         cdef char mark = self.ahead()
         if mark not in b",;":
             raise NeedsSlowPath
@@ -84,13 +85,10 @@ cdef class FastTurtle(FastParser):
 
     cdef int predicates(self, bytes subject) except -1:
         """Parse a predicate-object list, and stop at the first byte that cannot continue it."""
-        cdef Py_ssize_t line
         while True:
             predicate = self.verb()
             while True:
-                self.ahead()
-                line = self.line()
-                self.add(subject, predicate, self.object(), line)
+                self.annotated_object(subject, predicate)
                 if not self.take(c','):
                     break
             if not self.take(c';'):
@@ -99,6 +97,71 @@ cdef class FastTurtle(FastParser):
                 pass
             if self.at_closer():
                 return 0
+
+    cdef inline int annotated_object(self, bytes subject, bytes predicate) except -1:
+        self.ahead()
+        cdef Py_ssize_t line = self.line()
+        object = self.object()
+        self.add(subject, predicate, object, line)
+        if self.ahead() in b"~{":
+            self.annotations(triple_term(subject, predicate, object), line)
+        return 0
+
+    cdef int annotations(self, bytes triple, Py_ssize_t line) except -1:
+        """A `{| |}` block describes the reifier just before it, or else a new one."""
+        while self.ahead() == c'~' or starts_with(self.p, b"{|", 2):
+            reifier = self.reifier()
+            self.add(reifier, REIFIES, triple, line)
+            if self.take_marks(b"{|", 2):
+                self.descend()
+                self.predicates(reifier)
+                self.close(b"|}", 2)
+        return 0
+
+    cdef bytes reifier(self):
+        """The node that a `~` names, or a new one."""
+        if self.ahead() != c'~':
+            return self.new_blank_node()
+        if (self.p - 1)[0] not in b' \t\r\n">]}':
+            # It may be part of the name before it.
+            raise NeedsSlowPath
+        self.p += 1
+        if starts_with(self.p, b"<<", 2) if self.ahead() == c'<' else self.p[0] not in b"[_" and skip_prefix(self.p)[0] != c':':
+            return self.new_blank_node()
+        return self.quoted_term(False)
+
+    cdef bytes quoted(self):
+        """A triple term, or the reifier of a reified triple."""
+        cdef bint is_term = self.p[2] == c'('
+        self.p += 2 + is_term
+        self.descend()
+        subject, predicate = self.quoted_term(False), self.verb()
+        self.ahead()
+        cdef Py_ssize_t line = self.line()
+        triple = triple_term(subject, predicate, self.quoted_term(True))
+        if is_term:
+            self.close(b")>>", 3)
+            return triple
+        reifier = self.reifier()
+        self.close(b">>", 2)
+        self.add(reifier, REIFIES, triple, line)
+        return reifier
+
+    cdef bytes quoted_term(self, bint is_object):
+        """It cannot be a list, or a blank node with properties."""
+        if self.ahead() == c'(':
+            raise NeedsSlowPath
+        if not self.take(c'['):
+            return self.object() if is_object else self.node()
+        self.descend()
+        self.close(b"]", 1)
+        return self.new_blank_node()
+
+    cdef int close(self, const char* closer, int length) except -1:
+        if not self.take_marks(closer, length):
+            raise NeedsSlowPath
+        self.depth -= 1
+        return 0
 
     cdef bytes object(self):
         cdef const char* start = self.p
@@ -115,6 +178,8 @@ cdef class FastTurtle(FastParser):
         if start[0] == c'_' and start[1] == c':' and start[2] != c'-' and is_name(start + 2):
             self.p = skip_dotted(start + 2)
             return start[:self.p - start]
+        if start[0] == c'<' and start[1] == c'<':
+            return self.quoted()
         if start[0] not in b"[(":
             return self.iri()
         self.p += 1
@@ -226,11 +291,17 @@ cdef class FastTurtle(FastParser):
         return self.p[0]
 
     cdef inline bint at_closer(self) noexcept:
-        return self.ahead() in b".]}"
+        return self.ahead() in b".]}|"
 
     cdef inline bint take(self, char mark) noexcept:
         cdef bint found = self.ahead() == mark
         self.p += found
+        return found
+
+    cdef inline bint take_marks(self, const char* marks, int length) noexcept:
+        self.ahead()
+        cdef bint found = starts_with(self.p, marks, length)
+        self.p += length * found
         return found
 
     cdef inline bint take_word(self, const char* word, int length) noexcept:
@@ -239,6 +310,10 @@ cdef class FastTurtle(FastParser):
             self.p += length
             return True
         return False
+
+
+cdef bytes triple_term(bytes subject, bytes predicate, bytes object):
+    return b" ".join((b"<<(", subject, predicate, object, b")>>"))
 
 
 cdef inline bint is_name(const char* p) noexcept:
