@@ -5,7 +5,10 @@ from libc.stdint cimport int64_t, uint8_t, uint64_t
 import numpy as np
 
 cdef extern from "bloom.h" nogil:
+    enum: LANES
     uint64_t mix_key(uint64_t key)
+    uint64_t murmur(uint64_t mixed, uint64_t seed)
+    void set_bits_and_rehash(uint8_t* filter, uint64_t size, uint64_t* hashes, const uint64_t* keys, size_t count, uint64_t seed)
     void find_bits(const uint64_t* keys, size_t count, uint64_t seed, uint64_t size, uint64_t* bits)
 
 cdef enum:
@@ -43,17 +46,17 @@ def probe(const uint8_t[::1] bits, uint64_t hashes, const uint64_t[::1] keys):
     return result
 
 
-cdef void fill_batch(uint8_t* filter, uint64_t size, uint64_t hashes, const uint64_t* keys, size_t count) noexcept nogil:
-    cdef uint64_t bits[BATCH]
+cdef void fill_batch(uint8_t* filter, uint64_t size, uint64_t seeds, const uint64_t* keys, size_t count) noexcept nogil:
+    cdef uint64_t hashes[BATCH]
     cdef uint64_t mixed[BATCH]
     cdef uint64_t seed
-    cdef size_t i
-    for i in range(count):
-        mixed[i] = mix_key(keys[i])
-    for seed in range(_FIRST_SEED, _FIRST_SEED + hashes):
-        find_bits(mixed, count, seed, size, bits)
-        for i in range(count):
-            filter[bits[i] >> 3] |= 1 << (bits[i] & 7)
+    # The last key is repeated to fill the lanes.
+    cdef size_t i, padded = (count + LANES - 1) // LANES * LANES
+    for i in range(padded):
+        mixed[i] = mix_key(keys[min(i, count - 1)])
+        hashes[i] = murmur(mixed[i], _FIRST_SEED)
+    for seed in range(_FIRST_SEED + 1, _FIRST_SEED + 1 + seeds):
+        set_bits_and_rehash(filter, size, hashes, mixed, padded, seed)
 
 
 cdef void probe_batch(

@@ -32,18 +32,35 @@ static inline uint64_t murmur(uint64_t mixed, uint64_t seed) {
     return h1 ^ (h2 + h1);
 }
 
+/* `hash % size`, since division is slow. The estimated quotient is at most one too low. */
+static inline uint64_t bit_of(uint64_t hash, uint64_t size, uint64_t reciprocal) {
+    if ((size & (size - 1)) == 0) return hash & (size - 1);
+    uint64_t rest = hash - (uint64_t)((unsigned __int128)hash * reciprocal >> 64) * size;
+    return rest < size ? rest : rest - size;
+}
+
 /* The bit of each mixed key, for one seed, in a filter of `size` bits. */
 FOR_EACH_CPU
 static void find_bits(const uint64_t *restrict keys, size_t count, uint64_t seed, uint64_t size, uint64_t *restrict bits) {
     for (size_t i = 0; i < count; i++) bits[i] = murmur(keys[i], seed);
-    if ((size & (size - 1)) == 0) {
-        for (size_t i = 0; i < count; i++) bits[i] &= size - 1;
-        return;
-    }
-    /* Division is slow. The estimated quotient is at most one too low. */
+    for (size_t i = 0; i < count; i++) bits[i] = bit_of(bits[i], size, UINT64_MAX / size);
+}
+
+enum { LANES = 8 };
+
+/* Set the bit of each of `hashes`, and replace it by its mixed key's hash for `seed`. `count` is a multiple of
+   LANES. Doing a few of each by turns keeps the scalar and the vector units busy at once. */
+FOR_EACH_CPU
+static void set_bits_and_rehash(uint8_t *restrict filter, uint64_t size, uint64_t *restrict hashes,
+                                const uint64_t *restrict keys, size_t count, uint64_t seed) {
     uint64_t reciprocal = UINT64_MAX / size;
-    for (size_t i = 0; i < count; i++) {
-        uint64_t rest = bits[i] - (uint64_t)((unsigned __int128)bits[i] * reciprocal >> 64) * size;
-        bits[i] = rest < size ? rest : rest - size;
+    for (size_t first = 0; first < count; first += LANES) {
+        for (int i = 0; i < LANES; i++) {
+            uint64_t bit = bit_of(hashes[first + i], size, reciprocal);
+            ((uint32_t *)filter)[bit / 32] |= 1u << bit % 32;
+        }
+        /* Unrolled, the loop would not be vectorised. */
+#pragma GCC unroll 1
+        for (int i = 0; i < LANES; i++) hashes[first + i] = murmur(keys[first + i], seed);
     }
 }
