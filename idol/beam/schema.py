@@ -44,7 +44,7 @@ def _tables(context: Context, row: Any) -> Iterator[tuple[str, str, dict[str, li
         tables: dict[str, list[Any]] = {
             "patterns": [tuple(each) for each in schema.patterns],
             "cardinalities": [tuple(each) for each in schema.cardinalities],
-            "outlinks": list(zip(*schema.outlinks.by_fqdn(), strict=True)),
+            "outlinks": [tuple(each) for each in schema.outlinks.by_fqdn()],
         }
         yield row.url, row.graph, tables
 

@@ -8,8 +8,8 @@ import numpy as np
 from idol.overlap.bucket_reader import BucketRangeReader, HeldRows
 from idol.overlap.buckets import Bucket
 from idol.overlap.distribution_index import DistributionIndex
-from idol.overlap.holders import Sets, holder_sets, pair_hashes, unite
-from idol.scan.arrays import Hashes, Indexes, number_distinct, places_among, scramble, sum_by
+from idol.overlap.holders import Sets, holder_sets, unite
+from idol.scan.arrays import Hashes, Indexes, number_distinct, pair_hashes, places_among, scramble, sum_by
 from idol.scan.blob import Part
 from idol.scan.rows import links_in
 from idol.store.backend import Blobs

@@ -13,13 +13,13 @@ from idol.overlap.bucket_reader import BucketRangeReader
 from idol.overlap.buckets import Bucket
 from idol.overlap.fqdn_index import Holdings
 from idol.overlap.grouping import Grouping, grouping_of
-from idol.overlap.holders import Sets, pair_hashes
+from idol.overlap.holders import Sets
 from idol.overlap.measure import Analysis, Matcher, OpenHolder
 from idol.overlap.pairs import add_up, counts_of, make_rows
 from idol.overlap.patch import saved_result
 from idol.overlap.per_group import GroupCounts, count_per_group
 from idol.overlap.tallies import TallyWriter
-from idol.scan.arrays import number_distinct, sum_by
+from idol.scan.arrays import number_distinct, pair_hashes, sum_by
 from idol.scan.blob import Part, Segments
 from idol.scan.rows import Rows
 

@@ -1,13 +1,18 @@
 """What is inside a distribution: which classes have which properties, and what those point at."""
 
-from collections import Counter
-from collections.abc import Iterable, Iterator
+from bisect import bisect_left
+from collections.abc import Iterator
 from dataclasses import dataclass, field
-from heapq import nlargest
+from functools import cached_property
 from typing import NamedTuple
+
+import numpy as np
+
+from idol.model.term_table import Numbers, TermTable
 
 # The class of a node that has no rdf:type.
 NO_CLASS = ""
+_ROWS_AT_ONCE = 64
 
 
 class Pattern(NamedTuple):
@@ -40,56 +45,66 @@ class Outlink(NamedTuple):
     triples: int
 
 
-@dataclass(frozen=True, slots=True)
-class Outlinks:
-    """Sorted rows of Outlink, kept as columns since they can be many. Terms are numbered in sorted order."""
+class HostOutlink(NamedTuple):
+    predicate: str
+    fqdn: str
+    triples: int
 
-    predicates: list[str] = field(default_factory=list)
-    # (FQDN, URI space).
-    targets: list[tuple[str, str]] = field(default_factory=list)
-    predicate: list[int] = field(default_factory=list)
-    target: list[int] = field(default_factory=list)
-    triples: list[int] = field(default_factory=list)
 
-    @classmethod
-    def of(cls, rows: Iterable[Outlink]) -> "Outlinks":
-        rows = sorted(rows)
-        predicates = {each: n for n, each in enumerate(sorted({row.predicate for row in rows}))}
-        targets = {each: n for n, each in enumerate(sorted({row[1:3] for row in rows}))}
-        columns = [predicates[row.predicate] for row in rows], [targets[row[1:3]] for row in rows]
-        return cls(list(predicates), list(targets), *columns, [row.triples for row in rows])
+class Patterns(TermTable[Pattern]):
+    make_row, width, named = Pattern._make, 5, 4
 
-    def __len__(self) -> int:
-        return len(self.triples)
+    def of_pair(self, subject_class: str, property: str) -> Iterator[Pattern]:
+        pair = bisect_left(self.terms, subject_class) << 32 | bisect_left(self.terms, property)
+        start, stop = self._pairs.searchsorted([pair, pair + 1]).tolist()
+        return (row for row in self.rows(slice(start, stop)) if row[:2] == (subject_class, property))
 
-    def __getitem__(self, row: int) -> Outlink:
-        predicate, target = self.predicates[self.predicate[row]], self.targets[self.target[row]]
-        return Outlink(predicate, *target, self.triples[row])
+    @cached_property
+    def _pairs(self) -> Numbers:
+        return self.numbers[:, 0] << 32 | self.numbers[:, 1]
 
-    def __iter__(self) -> Iterator[Outlink]:
-        return map(self.__getitem__, range(len(self)))
+
+class Cardinalities(TermTable[Cardinality]):
+    make_row, width, named = Cardinality._make, 7, 2
+
+    def largest_first(self) -> Iterator[Cardinality]:
+        order = np.argsort(-self.numbers[:, 4], kind="stable")
+        for start in range(0, len(order), _ROWS_AT_ONCE):
+            yield from self.rows(order[start : start + _ROWS_AT_ONCE])
+
+    def instances_by_class(self) -> dict[str, int]:
+        _, firsts = np.unique(self.numbers[:, 0], return_index=True)
+        return {self.terms[term]: count for term, _, count in self.numbers[firsts, :3].tolist()}
+
+
+class HostOutlinks(TermTable[HostOutlink]):
+    make_row, width, named = HostOutlink._make, 3, 2
+
+
+class Outlinks(TermTable[Outlink]):
+    make_row, width, named = Outlink._make, 4, 3
+
+    @property
+    def triples(self) -> Numbers:
+        return self.numbers[:, 3]
 
     def largest(self, count: int) -> list[Outlink]:
-        return [self[row] for row in nlargest(count, range(len(self)), key=self.triples.__getitem__)]
+        return list(self.rows(np.argsort(-self.triples, kind="stable")[:count]))
 
-    def by_fqdn(self) -> tuple[list[str], list[str], list[int]]:
-        """Columns of predicates, FQDNs and triples, with the URI spaces of an FQDN added up."""
-        fqdns = [fqdn for fqdn, _ in self.targets]
-        names = [self.predicates[n] for n in self.predicate], [fqdns[n] for n in self.target]
-        if len(set(fqdns)) == len(fqdns):
-            return *names, self.triples
-        sums: Counter[tuple[str, str]] = Counter()
-        for predicate, fqdn, triples in zip(*names, self.triples, strict=True):
-            sums[predicate, fqdn] += triples
-        return [key[0] for key in sums], [key[1] for key in sums], list(sums.values())
+    def by_fqdn(self) -> HostOutlinks:
+        """With the URI spaces of an FQDN added up."""
+        starts = np.flatnonzero(np.diff(self.numbers[:, 0] << 32 | self.numbers[:, 1], prepend=-1))
+        numbers = self.numbers[starts, :3]
+        numbers[:, 2] = np.add.reduceat(self.triples, starts)
+        return HostOutlinks(self.terms, numbers)
 
 
 @dataclass(frozen=True, kw_only=True, slots=True)
 class Schema:
     """Each list is in the order of its terms. A list that was cut keeps the rows with the most triples."""
 
-    patterns: list[Pattern] = field(default_factory=list)
-    cardinalities: list[Cardinality] = field(default_factory=list)
+    patterns: Patterns = field(default_factory=Patterns)
+    cardinalities: Cardinalities = field(default_factory=Cardinalities)
     outlinks: Outlinks = field(default_factory=Outlinks)
     # The distinct subjects of each predicate that the partitions list.
     subjects_by_predicate: dict[str, int] = field(default_factory=dict)

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from idol.overlap._holders import HolderSets
 from idol.overlap.distribution_index import DistributionIndex
-from idol.scan.arrays import Hashes, Indexes, number_distinct, places_among, scramble, spread
+from idol.scan.arrays import Hashes, Indexes, number_distinct, pair_hashes, places_among, scramble, spread
 from idol.store.sections import SectionReader, SectionWriter
 
 
@@ -69,11 +69,6 @@ def unite(*parts: Sets) -> tuple[Sets, list[Indexes]]:
     starts = sets.starts
     numbers, example = number_distinct(sums[starts + sets.sizes] - sums[starts])
     return sets.select(example), np.split(numbers, np.cumsum([len(each) for each in parts[:-1]]))
-
-
-def pair_hashes(first: NDArray[np.integer], second: NDArray[np.integer]) -> Hashes:
-    """Distinct for distinct pairs of 32-bit numbers."""
-    return scramble((first.astype(np.int64, copy=False) << 32 | second).view(np.uint64))
 
 
 def holder_sets(holders: NDArray[np.uint32], hashes: Hashes) -> tuple[Indexes, Indexes, Sets]:

@@ -31,11 +31,11 @@ class IdColumn(NamedTuple):
     def of_row(self, cells: Sequence[Cell]) -> str:
         return token(self.key_of(*(cells[position] for position in self.positions)))
 
-    def of_rows(self, first: Sequence[Cell], columns: Sequence[Sequence[Cell]]) -> list[str]:
-        """For rows that all start with the cells `first`."""
-        rows = len(columns[0])
+    def of_rows(self, first: Sequence[Cell], columns: Sequence[Any]) -> str | list[str]:
+        """For rows that all start with the cells `first`: one id if that is all it takes, or else a list."""
         if max(self.positions) < len(first):
-            return [self.of_row(first)] * rows
+            return self.of_row(first)
+        rows = len(columns[0])
         whole: list[Any] = [*([cell] * rows for cell in first), *columns]
         return list(map(token, map(self.key_of, *(whole[position] for position in self.positions))))
 

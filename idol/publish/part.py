@@ -6,12 +6,15 @@ from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from functools import partial
 
+import numpy as np
+
 from idol.job import Context
+from idol.model.term_table import TermColumn
 from idol.publish.generation import Draft
 from idol.publish.ids import id_columns
 from idol.publish.iris import IriMinter
 from idol.publish.publication import WrittenPart, parts_folder
-from idol.publish.tables import Cell, CsvFile, csv_line, csv_lines
+from idol.publish.tables import Cell, Column, CsvFile, csv_line, csv_lines
 from idol.publish.triples import Triples
 from idol.store.backend import BlobSink
 
@@ -44,8 +47,9 @@ class OutputPart:
         row = list(cells)
         self.write(file.name, csv_line([*row, *(each.of_row(row) for each in id_columns(file))]))
 
-    def add_rows(self, file: CsvFile, first: Iterable[Cell], *columns: Iterable[Cell]) -> None:
-        start, rest = list(first), [list(column) for column in columns]
+    def add_rows(self, file: CsvFile, first: Iterable[Cell], *columns: Column) -> None:
+        start = list(first)
+        rest = [it if isinstance(it, TermColumn | np.ndarray) else list(it) for it in columns]
         ids = (each.of_rows(start, rest) for each in id_columns(file))
         self.write(file.name, csv_lines(start, *rest, *ids))
 

@@ -7,10 +7,15 @@ from datetime import datetime
 from types import NoneType
 from typing import Any
 
+import numpy as np
+
+from idol.model.term_table import Numbers, TermColumn
 from idol.publish._columns import ColumnFormatter, interleaved
 from idol.publish.text import plain, rounded, timestamp
 
 Cell = str | int | float | bool | datetime | tuple[str, ...] | None
+# A text stands for that text in every row.
+Column = Iterable[Cell] | TermColumn | Numbers
 
 # Between the values of a cell that has several.
 SEPARATOR = "|"
@@ -59,12 +64,21 @@ def csv_line(cells: Iterable[Cell]) -> bytes:
     return (",".join(_cells(cells)) + "\n").encode()
 
 
-def csv_lines(first: Iterable[Cell], *columns: Iterable[Cell]) -> bytes:
+def csv_lines(first: Iterable[Cell], *columns: Column) -> bytes:
     """Rows that all start with the cells `first`, followed by one value from each column."""
-    pieces: list[str | list[str]] = ["".join(f"{cell}," for cell in _cells(first))]
+    pieces: list[str | list[str] | TermColumn | Numbers] = ["".join(f"{cell}," for cell in _cells(first))]
     for column in columns:
-        pieces += (_cells(column), ",")
-    return interleaved(len(pieces[1]), [*pieces[:-1], "\n"])
+        pieces += (_formatted(column), ",")
+    return interleaved([*pieces[:-1], "\n"])
+
+
+def _formatted(column: Column) -> str | list[str] | TermColumn | Numbers:
+    if isinstance(column, TermColumn):
+        terms, places = column.only_used()
+        return TermColumn(_cells(terms), places)
+    if isinstance(column, str):
+        return _text(column)
+    return column if isinstance(column, np.ndarray) else _cells(column)
 
 
 def without_formula_guard(cell: str) -> str:

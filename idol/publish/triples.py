@@ -64,7 +64,7 @@ class Triples:
                 pairs = zip(ends, objects, strict=True)
                 pieces += (last, [each and f"{stem}{end}{verb}{each} .\n" for end, each in pairs])
                 last = ""
-        self._write(interleaved(len(ends), [*pieces, last]))
+        self._write(interleaved([*pieces, last]))
 
     def measure(
         self, subject: URIRef, metric: URIRef, value: Value, *statements: Statement, variant: str = ""

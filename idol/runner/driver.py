@@ -93,8 +93,8 @@ class Driver:
 
         self._results.close()
         _in_background(follow)
-        # The driver does without these, and the workers have time while it builds the pipeline.
-        import_module("scipy.sparse.csgraph")
+        # The driver does without it, and the workers have time while it builds the pipeline.
+        import_module("scipy.sparse")
 
     def _follow_launcher(self) -> None:
         self._await_launcher_end()

@@ -5,6 +5,7 @@ from libc.stdint cimport uint8_t, uint32_t
 from libc.stdlib cimport free, malloc
 from libc.string cimport memcpy, strlen
 
+from idol.scan._fast cimport match_line
 from idol.scan._grammar cimport (
     Triple, decode_utf8, is_character, is_digit, is_letter, is_xsd_string, needs_language, skip_scheme, starts_with
 )
@@ -273,3 +274,12 @@ cdef bint starts_label(uint32_t c) noexcept nogil:
 
 cdef bint continues_label(uint32_t c) noexcept nogil:
     return c == c'-' or c == 0xB7 or 0x300 <= c <= 0x36F or 0x203F <= c <= 0x2040
+
+
+def canonical_length(bytes lines not None):
+    """The bytes of the leading lines that are canonical triples already."""
+    cdef Cursor start = lines, end = start + len(lines), p = start, following
+    cdef Triple triple
+    while (following := match_line(p, end, 0, &triple)) != NULL and not triple.has_graph:
+        p = following
+    return p - start

@@ -39,6 +39,11 @@ def sum_by(groups: NDArray[np.integer], counts: Indexes, length: int = 0) -> Ind
     return np.bincount(groups, counts, length).astype(np.int64)
 
 
+def pair_hashes(first: NDArray[np.integer], second: NDArray[np.integer]) -> Hashes:
+    """Distinct for distinct pairs of 32-bit numbers."""
+    return scramble((first.astype(np.int64, copy=False) << 32 | second).view(np.uint64))
+
+
 def places_of_largest(values: NDArray[np.integer], count: int) -> Indexes:
     """In rising order, and found without sorting. Of equal values the first are taken."""
     if len(values) <= count:

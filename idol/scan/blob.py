@@ -12,9 +12,7 @@ from enum import StrEnum
 from functools import cached_property, partial
 from math import isqrt
 
-import msgspec
 import numpy as np
-from isal import isal_zlib
 from numpy.typing import NDArray
 
 from idol.model.schema import Schema
@@ -23,6 +21,7 @@ from idol.scan.arrays import Hashes, lengths_of_runs, starts_of_runs
 from idol.scan.bitmap import Bitmap
 from idol.scan.filters import SLICE, Filter, Slices
 from idol.scan.identity import count_chunks, iris_in, links_of, read_chunk
+from idol.scan.schema_section import decode_schema, encode_schema
 from idol.store.backend import Blobs
 from idol.store.sections import SectionReader, SectionWriter, read_sections
 
@@ -86,7 +85,7 @@ def write_directory(writer: SectionWriter, part: Part, pieces: list[Segments]) -
 
 
 def write_schema(writer: SectionWriter, schema: Schema) -> None:
-    writer.append("schema", np.frombuffer(isal_zlib.compress(msgspec.json.encode(schema)), np.uint8))
+    writer.append("schema", np.frombuffer(encode_schema(schema), np.uint8))
 
 
 class ScanBlob:
@@ -105,9 +104,7 @@ class ScanBlob:
         """None for a lean scan, or one of format 1."""
         if "schema" not in self._sections:
             return None
-        return msgspec.json.decode(
-            isal_zlib.decompress(self._sections.array("schema", np.uint8).data), type=Schema
-        )
+        return decode_schema(self._sections.array("schema", np.uint8).data)
 
     def subject_fqdns(self) -> list[str]:
         """All of them, but a scan of format 1 has only those that its partitions list."""

@@ -1,12 +1,11 @@
-"""Turn the counts of outlinks, by predicate and detail number, into the columns of Outlinks."""
-
-from collections.abc import Sequence
+"""Turn the counts of outlinks, by predicate and detail number, into Outlinks."""
 
 import numpy as np
 
 from idol.model.schema import Outlinks
-from idol.scan.arrays import Indexes, number_distinct, places_of_largest, scramble, sum_by
-from idol.scan.rows import Rows
+from idol.model.term_table import TermColumn
+from idol.scan.arrays import number_distinct, pair_hashes, places_of_largest, sum_by
+from idol.scan.rows import Rows, TermGroup
 from idol.scan.vocabulary import Vocabulary
 
 
@@ -17,43 +16,29 @@ def name_outlinks(counts: Rows, vocabulary: Vocabulary, most: int) -> tuple[Outl
     """
     if not len(counts):
         return Outlinks(), 0
-    texts, fqdns = list(vocabulary.detail_texts), {group: fqdn for fqdn, group in vocabulary.groups.items()}
-    details, detail = _used(counts["detail"])
-    groups = vocabulary.signatures().object_group[details].tolist()
-    # Texts sort much faster than tuples, and no FQDN holds the separator.
-    spaces = [f"{fqdns[group]}\0{texts[each][1]}" for each, group in zip(details, groups, strict=True)]
-    predicates, predicate_ranks = _ranked(list(vocabulary.predicates))
-    targets, target_ranks = _ranked(spaces)
+    details = TermColumn([text for _, text in vocabulary.detail_texts], counts["detail"].astype(np.int64))
+    groups = vocabulary.signatures().object_group[np.bincount(details.places).nonzero()]
+    spaces, detail = details.only_used()
+    fqdns = list(map(list(vocabulary.groups).__getitem__, (groups - TermGroup.FIRST_FQDN).tolist()))
+    terms = sorted({*vocabulary.predicates, *fqdns, *spaces})
+    place_of = dict(zip(terms, range(len(terms)), strict=True)).__getitem__
+    predicate_places, fqdn_places, space_places = (
+        np.fromiter(map(place_of, names), np.int64) for names in (vocabulary.predicates, fqdns, spaces)
+    )
     origins: dict[str, int] = {}
     origin_numbers = np.array([origins.setdefault(it.removesuffix("/"), len(origins)) for it in spaces])
 
-    predicate = predicate_ranks.take(counts["predicate"])
-    row, firsts = number_distinct(
-        scramble((predicate * len(origins) + origin_numbers.take(detail)).view("u8"))
-    )
-    triples, predicate = sum_by(row, counts["triples"]), predicate.take(firsts)
-    target = np.full(len(firsts), len(targets))
-    np.minimum.at(target, row, target_ranks.take(detail))
+    predicate = predicate_places.take(counts["predicate"])
+    row, firsts = number_distinct(pair_hashes(predicate, origin_numbers.take(detail)))
+    predicate, fqdn = predicate.take(firsts), fqdn_places.take(detail.take(firsts))
+    triples, space = sum_by(row, counts["triples"]), np.full(len(firsts), len(terms))
+    np.minimum.at(space, row, space_places.take(detail))
 
-    kept = np.argsort(predicate * len(targets) + target)
+    # The ranks of the URI spaces, in order of FQDN, make one key of the two.
+    ranks = np.zeros(len(terms), np.int64)
+    ranks[space_places[np.lexsort((space_places, fqdn_places))]] = np.arange(len(spaces))
+    kept = np.argsort(predicate << 32 | ranks.take(space))
     kept = kept.take(places_of_largest(triples.take(kept), most))
-    (named_predicates, predicate), (named_targets, target) = _used(predicate[kept]), _used(target[kept])
-    names = [predicates[each] for each in named_predicates], [_apart(targets[each]) for each in named_targets]
-    return Outlinks(*names, predicate.tolist(), target.tolist(), triples[kept].tolist()), len(firsts)
-
-
-def _apart(target: str) -> tuple[str, str]:
-    fqdn, _, space = target.partition("\0")
-    return fqdn, space
-
-
-def _used(numbers: Indexes) -> tuple[list[int], Indexes]:
-    """The distinct numbers, and the place of each among them."""
-    is_used = np.bincount(numbers) > 0
-    return np.flatnonzero(is_used).tolist(), (np.cumsum(is_used) - 1).take(numbers)
-
-
-def _ranked(names: Sequence[str]) -> tuple[list[str], Indexes]:
-    """The names, which are distinct, in sorted order, and the place of each among them."""
-    order = sorted(range(len(names)), key=names.__getitem__)
-    return [names[place] for place in order], np.argsort(order)
+    return Outlinks.of_columns(terms, *(it.take(kept) for it in (predicate, fqdn, space, triples))), len(
+        firsts
+    )

@@ -2,6 +2,9 @@
 
 from collections import Counter
 from collections.abc import Iterable, Mapping
+from itertools import compress
+
+import numpy as np
 
 from idol.model.statistics import Partitions
 from idol.scan._vocabulary_cache import VocabularyCache
@@ -22,8 +25,9 @@ def count_terms(vocabulary: Vocabulary, triples: TriplePass) -> dict[str, Mappin
     classes: Counter[str] = Counter()
     languages: Counter[str] = Counter()
     datatypes: Counter[str] = Counter()
-    per_detail = triples.per_detail.tolist()
-    for (kind, text), number in vocabulary.detail_texts.items():
+    per_detail, details = triples.per_detail.tolist(), list(vocabulary.detail_texts)
+    for number in np.flatnonzero(triples.signatures.kind != ObjectKind.IRI).tolist():
+        kind, text = details[number]
         if kind == ObjectKind.CLASS:
             classes[text] += per_detail[number]
         elif kind == ObjectKind.LITERAL:
@@ -75,7 +79,8 @@ def make_partitions(
 
 
 def _named(names: Iterable[str], counts: Indexes) -> dict[str, int]:
-    return {name: count for name, count in zip(names, counts.tolist(), strict=True) if count}
+    numbers = counts.tolist()
+    return dict(compress(zip(names, numbers, strict=True), numbers))
 
 
 def _most_frequent(terms: Mapping[str, int], limit: int) -> dict[str, int]:

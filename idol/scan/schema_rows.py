@@ -4,10 +4,9 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Collection, Iterable
 
 import numpy as np
-from numpy.typing import NDArray
 
 from idol.config.scan import ScanSettings
-from idol.model.schema import NO_CLASS, Cardinality, Pattern, Schema
+from idol.model.schema import NO_CLASS, Cardinalities, Patterns, Schema
 from idol.scan._combinations import Combinations
 from idol.scan._schema import SchemaCounter
 from idol.scan.arrays import Hashes, places_of_largest, sum_by
@@ -25,7 +24,6 @@ _KINDS = {
     ObjectKind.LITERAL: "literal",
     ObjectKind.NESTED: "triple",
 }
-_KIND_NAMES = list(_KINDS.values())
 _KIND_RANKS = np.array([list(_KINDS).index(kind) if kind in _KINDS else 0 for kind in ObjectKind], np.uint32)
 # A counter stands for every combination of its classes. This many on average is the most that is spelled out.
 _COMBINATIONS_PER_COUNTER = 64
@@ -48,18 +46,15 @@ class SchemaRows:
         self._sets, members, self._properties, self._patterns, self._outlinks, self._edges = counter.tables()
         self._vocabulary = vocabulary
         self._predicates = list(vocabulary.predicates)
-        term_of_detail = [
-            datatype_of(text)
-            if kind == ObjectKind.LITERAL
-            else text
-            if kind == ObjectKind.CLASS
-            else NO_CLASS
-            for kind, text in vocabulary.detail_texts
-        ]
-        self._terms = sorted({NO_CLASS, *term_of_detail, *self._predicates})
+        details, kinds = list(vocabulary.detail_texts), vocabulary.signatures().kind
+        named = {n: details[n][1] for n in np.flatnonzero(kinds == ObjectKind.CLASS).tolist()}
+        named |= {n: datatype_of(details[n][1]) for n in np.flatnonzero(kinds == ObjectKind.LITERAL).tolist()}
+        self._terms = sorted({NO_CLASS, *_KINDS.values(), *named.values(), *self._predicates})
         ranks = {term: rank for rank, term in enumerate(self._terms)}
+        self._kind_terms = np.array([ranks[each] for each in _KINDS.values()])
         predicate_terms = np.array([ranks[each] for each in self._predicates], np.uint32)
-        detail_terms = np.array([ranks[each] for each in term_of_detail], np.uint32)
+        detail_terms = np.full(len(details), ranks[NO_CLASS], np.uint32)
+        detail_terms[list(named)] = [ranks[each] for each in named.values()]
         # Set 0 has the empty class. Each detail gets a set of one term, so datatypes expand as classes do.
         self._sizes = np.maximum(self._sets["size"], 1)
         self._classes = np.append(np.uint32(ranks[NO_CLASS]), detail_terms[members])
@@ -98,27 +93,21 @@ class SchemaRows:
             cardinalities=cardinalities,
             outlinks=outlinks,
             subjects_by_predicate={each: by_predicate[each] for each in listed_predicates},
-            subclass_of=_edges_above({row.subject_class for row in cardinalities}, self._edges),
+            subclass_of=_edges_above(cardinalities.instances_by_class(), self._edges),
             capped={name: count for name, (count, kept) in lengths.items() if count > kept},
         )
 
-    def _named_patterns(self, rows: Rows) -> list[Pattern]:
+    def _named_patterns(self, rows: Rows) -> Patterns:
         kinds, objects = np.divmod(rows["tag"], len(self._terms))
-        columns = (
-            *map(self._named, np.divmod(rows["hash"] >> self._combinations.tag_bits, len(self._terms))),
-            [_KIND_NAMES[rank] for rank in kinds.tolist()],
-            self._named(objects),
-            rows["value"].tolist(),
-        )
-        return list(map(Pattern._make, zip(*columns, strict=True)))
+        pairs = np.divmod(rows["hash"] >> self._combinations.tag_bits, len(self._terms))
+        return Patterns.of_columns(self._terms, *pairs, self._kind_terms.take(kinds), objects, rows["value"])
 
-    def _cardinalities(self, rows: Rows) -> list[Cardinality]:
+    def _cardinalities(self, rows: Rows) -> Cardinalities:
         classes, predicates = np.divmod(rows["hash"], len(self._terms))
         instances = sum_by(self._classes, self._sets["instances"].repeat(self._sizes))[classes]
         subjects, least, most = self._combinations.values_per_subject(rows)
         figures = (instances, subjects, rows["value"], np.where(subjects < instances, 0, least), most)
-        columns = (self._named(classes), self._named(predicates), *(each.tolist() for each in figures))
-        return list(map(Cardinality._make, zip(*columns, strict=True)))
+        return Cardinalities.of_columns(self._terms, classes, predicates, *figures)
 
     def _largest(self, sorter: Sorter) -> tuple[Rows, int]:
         """The rows with the most triples, in sorted order, and the number of all."""
@@ -131,9 +120,6 @@ class SchemaRows:
             kept = join_rows([kept, rows])
             kept = kept.take(places_of_largest(kept["value"], most))
         return kept, count
-
-    def _named(self, terms: NDArray[np.integer]) -> list[str]:
-        return [self._terms[term] for term in terms.tolist()]
 
 
 def _edges_above(classes: Iterable[str], edges: Hashes) -> list[tuple[int, int]]:

@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 
-from idol.model.schema import Cardinality, Outlink, Outlinks, Pattern, Schema
+from idol.model.schema import Cardinalities, Cardinality, Outlink, Outlinks, Pattern, Patterns, Schema
 
 
 def add_up(schemas: Iterable[Schema]) -> Schema:
@@ -20,25 +20,23 @@ def add_up(schemas: Iterable[Schema]) -> Schema:
         patterns.update({row[:4]: row.triples for row in schema.patterns})
         outlinks.update({row[:3]: row.triples for row in schema.outlinks})
         by_predicate.update(schema.subjects_by_predicate)
-        instances.update(instances_by_class(schema))
+        instances.update(schema.cardinalities.instances_by_class())
         for row in schema.cardinalities:
             cardinalities[row[:2]].append(row)
         edges.update(schema.subclass_of)
         capped.update(schema.capped)
         too_large |= schema.too_large
     return Schema(
-        patterns=[Pattern(*key, triples) for key, triples in sorted(patterns.items())],
-        cardinalities=[pooled(*key, instances[key[0]], rows) for key, rows in sorted(cardinalities.items())],
+        patterns=Patterns.of(Pattern(*key, triples) for key, triples in patterns.items()),
+        cardinalities=Cardinalities.of(
+            pooled(*key, instances[key[0]], rows) for key, rows in cardinalities.items()
+        ),
         outlinks=Outlinks.of(Outlink(*key, triples) for key, triples in outlinks.items()),
         subjects_by_predicate=dict(by_predicate),
         subclass_of=sorted(edges),
         capped=dict(capped),
         too_large=too_large,
     )
-
-
-def instances_by_class(schema: Schema) -> dict[str, int]:
-    return {row.subject_class: row.instances for row in schema.cardinalities}
 
 
 def pooled(subject_class: str, property: str, instances: int, rows: list[Cardinality]) -> Cardinality:

@@ -7,7 +7,7 @@ from urllib.parse import quote
 from idol.errors import IdolError
 from idol.model.schema import NO_CLASS, Cardinality, Schema
 from idol.scan.canonical import iri_hash
-from idol.schema.merge import instances_by_class, pooled
+from idol.schema.merge import pooled
 from idol.schema.prefixes import Prefixes
 
 _SH = "http://www.w3.org/ns/shacl#"
@@ -34,7 +34,7 @@ def shacl(schema: Schema) -> str:
 
 
 def _shapes(schema: Schema, prefixes: Prefixes) -> Iterator[str]:
-    instances = instances_by_class(schema)
+    instances = schema.cardinalities.instances_by_class()
     instances.pop(NO_CLASS, None)
     rows: defaultdict[str, list[Cardinality]] = defaultdict(list)
     for row in schema.cardinalities:

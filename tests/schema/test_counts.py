@@ -36,7 +36,7 @@ LINES = st.builds(
 
 
 def tables(schema):
-    return schema.patterns, schema.cardinalities, list(zip(*schema.outlinks.by_fqdn(), strict=True))
+    return list(schema.patterns), list(schema.cardinalities), list(schema.outlinks.by_fqdn())
 
 
 def random_lines(count, seed=1):

@@ -109,8 +109,5 @@ def _as_json(found: NamedSchema) -> dict[str, object]:
             name: [dict(zip(("class", *row._fields[1:]), row, strict=True)) for row in getattr(schema, name)]
             for name in ("patterns", "cardinalities")
         },
-        "outlinks": [
-            {"predicate": predicate, "fqdn": fqdn, "triples": triples}
-            for predicate, fqdn, triples in zip(*schema.outlinks.by_fqdn(), strict=True)
-        ],
+        "outlinks": [row._asdict() for row in schema.outlinks.by_fqdn()],
     }

@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from idol.cli.output.answers import percent, table
 from idol.cli.output.terminal import plural
 from idol.model.schema import NO_CLASS, Cardinality, Pattern, Schema
-from idol.schema.merge import instances_by_class
 from idol.schema.prefixes import Prefixes
 
 _OBJECTS_SHOWN = 3
@@ -23,7 +22,7 @@ def schema_lines(schema: Schema, top: int) -> Iterator[str]:
     for pattern in schema.patterns:
         patterns[pattern[:2]].append(pattern)
 
-    classes = Counter(instances_by_class(schema))
+    classes = Counter(schema.cardinalities.instances_by_class())
     for name, instances in classes.most_common(top):
         yield ""
         if name == NO_CLASS:

@@ -3,12 +3,16 @@
 from collections import Counter, defaultdict
 from collections.abc import Sized
 from itertools import count
+from typing import Any
+
+import numpy as np
 
 from idol.model.schema import Schema
 from idol.model.statistics import Partitions
+from idol.model.term_table import TermColumn, TermTable
 from idol.publish.topics.partitions import vocabulary_of
+from idol.scan.arrays import number_distinct, scramble
 from idol.scan.canonical import iri_hash
-from idol.schema.merge import instances_by_class
 
 _PARTITIONS = ("predicates", "classes", "languages", "datatypes", "subject_fqdns", "object_fqdns")
 
@@ -24,18 +28,30 @@ def terms(partitions: Partitions) -> dict[str, Sized]:
 def schema_lists(schema: Schema) -> dict[str, Sized]:
     """Rows name their terms by their places in other lists, to save room."""
     places: defaultdict[str, int] = defaultdict(count().__next__)
-    patterns = [(places[c], places[p], places[kind], places[o], n) for c, p, kind, o, n in schema.patterns]
-    cardinalities = [(places[row[0]], places[row[1]], *row[2:]) for row in schema.cardinalities]
+    patterns, cardinalities = (_renumbered(it, places) for it in (schema.patterns, schema.cardinalities))
     # As text, since a number in JavaScript does not hold 64 bits.
-    hashes = [(name, f"{iri_hash(name):x}") for name in instances_by_class(schema)]
-    outlinks = schema.outlinks
+    hashes = [(name, f"{iri_hash(name):x}") for name in schema.cardinalities.instances_by_class()]
+    outlinks, terms = schema.outlinks.numbers, schema.outlinks.terms
+    predicates = TermColumn(terms, outlinks[:, 0]).only_used()
+    # A host is listed once for each of its URI spaces.
+    targets, target = np.unique(outlinks[:, 1] << 32 | outlinks[:, 2], return_inverse=True)
     return {
         "patterns": patterns,
         "cardinalities": cardinalities,
         "schema_terms": list(places),
         "class_hashes": hashes,
         "subclass_of": [(f"{below:x}", f"{above:x}") for below, above in schema.subclass_of],
-        "outlinks": list(zip(outlinks.target, outlinks.predicate, outlinks.triples, strict=True)),
-        "outlink_hosts": [fqdn for fqdn, _ in outlinks.targets],
-        "outlink_predicates": outlinks.predicates,
+        "outlinks": np.stack([target, predicates.places, outlinks[:, 3]], axis=1).tolist(),
+        "outlink_hosts": [terms[fqdn] for fqdn in (targets >> 32).tolist()],
+        "outlink_predicates": predicates.terms,
     }
+
+
+def _renumbered(table: TermTable[Any], places: defaultdict[str, int]) -> Sized:
+    """Its rows, with each term's number in `places`, which takes new terms in order of appearance."""
+    numbers = table.numbers.copy()
+    named = numbers[:, : table.named].ravel()
+    distinct, firsts = number_distinct(scramble(named.view(np.uint64)))
+    renumbered = np.array([places[table.terms[term]] for term in named[firsts].tolist()], np.int64)
+    numbers[:, : table.named] = renumbered[distinct].reshape(-1, table.named)
+    return list(numbers.tolist())

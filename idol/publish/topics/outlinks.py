@@ -12,9 +12,8 @@ OUTLINKS_CSV = CsvFile.of("outlinks.csv", "url graph predicate fqdn triples")
 
 def _tables(part: OutputPart, content: Content) -> None:
     if content.schema and (outlinks := content.schema.outlinks):
-        part.add_rows(
-            OUTLINKS_CSV, (content.distribution.url, content.distribution.graph), *outlinks.by_fqdn()
-        )
+        names = content.distribution.url, content.distribution.graph
+        part.add_rows(OUTLINKS_CSV, names, *outlinks.by_fqdn().columns())
 
 
 def _distribution(entry: DistributionEntry) -> None:
@@ -25,7 +24,7 @@ def _distribution(entry: DistributionEntry) -> None:
     _describe_linksets(entry, stated)
     is_cut = len(stated) < schema.capped.get("outlinks", len(schema.outlinks))
     entry.describe((IDOL.cut, IDOL.outlinks if is_cut else None))
-    entry.tally["outlinks"] += sum(schema.outlinks.triples)
+    entry.tally["outlinks"] += int(schema.outlinks.triples.sum())
     entry.tally["outlinks capped"] += "outlinks" in schema.capped
     entry.tally["outlink linksets cut"] += is_cut
 

@@ -1,10 +1,8 @@
 """Publish patterns and cardinalities, as tables and as nested VoID partitions."""
 
-from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Iterable
 from heapq import nlargest
-from operator import attrgetter, itemgetter
 
 from rdflib import URIRef
 
@@ -28,7 +26,7 @@ def _tables(part: OutputPart, content: Content) -> None:
     schema, names = content.schema or Schema(), (content.distribution.url, content.distribution.graph)
     for file, rows in ((PATTERNS_CSV, schema.patterns), (CARDINALITIES_CSV, schema.cardinalities)):
         if rows:
-            part.add_rows(file, names, *(map(itemgetter(column), rows) for column in range(len(rows[0]))))
+            part.add_rows(file, names, *rows.columns())
 
 
 def _distribution(entry: DistributionEntry) -> None:
@@ -43,31 +41,19 @@ def _distribution(entry: DistributionEntry) -> None:
 
 def _describe_patterns(entry: DistributionEntry, schema: Schema, partitions: Partitions) -> None:
     """Class, then property, then the object's class or datatype, as SIB's void-generator nests them."""
-    pairs = [
+    pairs = (
         row
-        for row in schema.cardinalities
+        for row in schema.cardinalities.largest_first()
         if row.subject_class in partitions.classes and row.property != _RDF_TYPE
-    ]
+    )
     room = entry.part.settings.publish.nested_partitions
-    stated = described = 0
-    for row in sorted(pairs, key=attrgetter("triples"), reverse=True):
-        if stated >= room:
-            break
-        by_term = _by_term(_patterns_of(schema, row))
-        _describe_pair(entry, row, nlargest(room - stated, by_term.items(), key=lambda item: item[1]))
-        stated += max(len(by_term), 1)
-        described += 1
-    if schema.too_large or stated > room or len(pairs) > described or schema.capped.keys() - {"outlinks"}:
+    while room > 0 and (row := next(pairs, None)):
+        by_term = _by_term(it for it in schema.patterns.of_pair(*row[:2]) if it.object)
+        _describe_pair(entry, row, nlargest(room, by_term.items(), key=lambda item: item[1]))
+        room -= max(len(by_term), 1)
+    if schema.too_large or room < 0 or any(pairs) or schema.capped.keys() - {"outlinks"}:
         entry.describe((IDOL.cut, IDOL.nestedPartition))
         entry.tally["nested partitions cut"] += 1
-
-
-def _patterns_of(schema: Schema, pair: Cardinality) -> list[Pattern]:
-    """Those whose object has a class or a datatype."""
-    start, stop = (
-        find(schema.patterns, pair[:2], key=itemgetter(0, 1)) for find in (bisect_left, bisect_right)
-    )
-    return [pattern for pattern in schema.patterns[start:stop] if pattern.object]
 
 
 def _by_term(patterns: Iterable[Pattern]) -> dict[tuple[bool, str], int]:

@@ -29,8 +29,31 @@ cdef class Extent:
         if not 0 <= start <= len(data):
             raise IndexError("the start is not within the data")
         cdef const char* text = data
-        cdef const char* end = text + len(data)
+        return self.scan(text + start, text + len(data), is_final) - text
+
+    def advance_objects(self, bytes data not None, Py_ssize_t start, Py_ssize_t stop):
+        """Scan objects that only commas separate. Return the end of the last that is whole before `stop`, and their number.
+
+        The measures also cover the object that was cut.
+        """
+        if not 0 <= start <= min(stop, len(data)):
+            raise IndexError("the start is not within the data")
+        cdef const char* text = data
+        cdef const char* following
+        cdef const char* end = text + min(stop, len(data))
         cdef const char* p = text + start
+        cdef Py_ssize_t last = start, count = 0
+        while p < end and p[0] == c'{':
+            self.is_complete = False
+            p = self.scan(p, end, False)
+            following = skip_space(p, end)
+            if not self.is_complete or following == end or following[0] not in b",]":
+                break
+            last, count = p - text, count + 1
+            p = skip_space(following + 1, end) if following[0] == c',' else end
+        return last, count
+
+    cdef const char* scan(self, const char* p, const char* end, bint is_final) noexcept:
         cdef const char* stop
         while not self.is_complete:
             p = skip_space(p, end)
@@ -40,7 +63,7 @@ cdef class Extent:
             if stop == NULL:
                 break
             self.after_colon, self.is_complete, p = p[0] == c':', not self.depth, stop
-        return p - text
+        return p
 
     cdef inline const char* token(self, const char* p, const char* end, bint is_final) noexcept:
         """Return the end of the token, or NULL if more text may change it."""

@@ -19,6 +19,8 @@ _GRAPH_OBJECT = re.compile(rb'\{\s*(?:"@id"\s*:\s*%s\s*,\s*)?"@graph"' % STRING)
 _IDENTIFYING = {"@id", "@type"}
 # The memory that a member takes while it waits for the end of its object, besides its text.
 _BYTES_PER_MEMBER = 1500
+# So much of an array is first tried as a whole.
+_OBJECTS_BYTES = 2**17
 
 Member = tuple[str, JsonText | None]
 
@@ -57,7 +59,14 @@ class _JsonLdReader:
 
     def _array(self, reader: JsonReader, around: Enclosure) -> None:
         window = reader.window
+        one_by_one_until = 0
         for _ in reader.items():
+            if window.offset >= one_by_one_until:
+                objects = reader.peek_objects(_OBJECTS_BYTES)
+                if objects and self._batch.write_plain(around, objects):
+                    window.advance(window.pos + objects.size, objects.data.count(b"\n"))
+                    continue
+                one_by_one_until = window.offset + _OBJECTS_BYTES
             window.fill(1024)
             if around.is_top and _GRAPH_OBJECT.match(window.data, window.pos):
                 self._object(reader, around)

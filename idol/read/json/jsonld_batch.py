@@ -33,6 +33,7 @@ class Batch:
         self._around: Enclosure | None = None
         self._parts: list[_Part] = []
         self._memory = 0.0
+        self._may_stream = True
         self._errors_to_locate = document.settings.problems_kept
 
     def check_memory(self, memory: float, what: str = "a JSON-LD list or value is too large to hold") -> None:
@@ -53,16 +54,36 @@ class Batch:
         around, parts, self._parts = self._around, self._parts, []
         if not (around and parts):
             return
-        # These are written once, with the members that identify the nodes around the batch.
-        known = [] if around.is_top else self._triples(around, [])[0]
         lines = plain_triples(around.document(part.data for part in parts), self._document.base.decode())
-        if lines is None:
-            if decoded := [it for part in parts if (it := self._decoded(around, part))]:
-                self._convert_with_care(around, decoded, known)
-            return
-        for triple in known:
+        if lines is not None:
+            self._write(around, lines, parts[0].text.line if len(parts) == 1 else 0)
+        elif decoded := [it for part in parts if (it := self._decoded(around, part))]:
+            self._convert_with_care(around, decoded, self._known(around))
+
+    def write_plain(self, around: Enclosure, items: JsonText) -> bool:
+        """Convert some items of an array at once. Return False, with nothing written, if any needs care."""
+        limit = min(BATCH_MEMORY, self._document.settings.document_bytes)
+        if items.extent.needs_decoding or around.memory_for(items, None) > limit or b'"@graph"' in items.data:
+            return False
+        text, base, lines = around.document([items.data]), self._document.base.decode(), None
+        # Streaming is twice as fast. It refuses keys out of order, and only scopes make their order matter.
+        if self._may_stream and around.is_top and not around.context.has_scopes:
+            lines = plain_triples(text, base, streaming=True)
+            self._may_stream = lines is not None
+        if lines is None and (lines := plain_triples(text, base)) is None:
+            return False
+        self.convert()
+        self._write(around, lines, 0)
+        return True
+
+    def _known(self, around: Enclosure) -> list[Terms]:
+        """These are written once, with the members that identify the nodes around the batch."""
+        return [] if around.is_top else self._triples(around, [])[0]
+
+    def _write(self, around: Enclosure, lines: bytes, line: int) -> None:
+        for triple in self._known(around):
             lines = (b"\n" + lines).replace(b"\n%s %s %s .\n" % triple, b"\n", 1)[1:]
-        self._document.write(lines, [parts[0].text.line if len(parts) == 1 else 0] * lines.count(b"\n"))
+        self._document.write(lines, [line] * lines.count(b"\n"))
 
     def _decoded(self, around: Enclosure, part: _Part) -> _Part | None:
         if part.is_decoded:

@@ -36,7 +36,7 @@ class ActiveContext:
             raise LimitExceeded(
                 document.settings, "document_bytes", "a JSON-LD context defines too long IRIs"
             )
-        self._has_scopes = any(isinstance(it, dict) and "@context" in it for _, it in definitions)
+        self.has_scopes = any(isinstance(it, dict) and "@context" in it for _, it in definitions)
         document.prefixes = document.prefixes or {
             term.encode(errors="replace"): iri.encode(errors="replace")
             for term, iri in definitions
@@ -91,7 +91,7 @@ class ActiveContext:
         if has_lost(value.get("@context")):
             return LOST
         inner = self.extended(value["@context"]) if "@context" in value else self
-        needs_type = inner._has_scopes or any("@value" in inner.roles(key) for key in value)
+        needs_type = inner.has_scopes or any("@value" in inner.roles(key) for key in value)
         kept = {}
         for key, member in value.items():
             roles, is_damaged = inner.roles(key), has_lost(member)

@@ -11,6 +11,7 @@ import pyoxigraph
 from idol.read.json.jsonld_terms import definitions_in
 from idol.read.stream import BLOCK
 from idol.read.terms import blank, encoded, iri, literal
+from idol.scan._canonical import canonical_length
 
 # pyoxigraph rejects lone surrogates and strings of 16 MiB, so they are swapped for placeholders: a
 # noncharacter and an index.
@@ -31,16 +32,25 @@ _PLAIN_LINES = re.compile(rb"(?:%s %s (?:%s|%s) \.\n)*+" % (_NODE, _IRI, _NODE, 
 Terms = tuple[bytes, bytes, bytes]
 
 
-def plain_triples(text: bytes, base: str) -> bytes | None:
+def plain_triples(text: bytes, base: str, *, streaming: bool = False) -> bytes | None:
     """Return a document's triples as N-Triples, or None if anything in it needs `triples_and_errors`."""
     if len(text) >= _LONG_TEXT:
         return None
+    syntax = pyoxigraph.RdfFormat.STREAMING_JSON_LD if streaming else pyoxigraph.RdfFormat.JSON_LD
     try:
-        quads = pyoxigraph.parse(text, pyoxigraph.RdfFormat.JSON_LD, base_iri=base, lenient=True)
-        lines = pyoxigraph.serialize(map(_TRIPLE, quads), format=pyoxigraph.RdfFormat.N_TRIPLES)
+        quads = pyoxigraph.parse(text, syntax, base_iri=base, lenient=True)
+        # Dropping the names of graphs takes time. If `streaming` leaves one in, its line is not plain.
+        if streaming:
+            lines = pyoxigraph.serialize(quads, format=pyoxigraph.RdfFormat.N_QUADS)
+        else:
+            lines = pyoxigraph.serialize(map(_TRIPLE, quads), format=pyoxigraph.RdfFormat.N_TRIPLES)
     except (SyntaxError, ValueError):
         return None
-    return lines if lines is not None and _PLAIN_LINES.fullmatch(lines) else None
+    if lines is None:
+        return None
+    # The pattern is slow, and canonical lines match it unless an IRI has a no-break space.
+    start = 0 if b"\xc2\xa0" in lines else canonical_length(lines)
+    return lines if _PLAIN_LINES.fullmatch(lines, start) else None
 
 
 def triples_and_errors(text: bytes, base: str) -> tuple[list[Terms], list[str]]:

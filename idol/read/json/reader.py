@@ -101,6 +101,16 @@ class JsonReader(JsonScanner):
         self._document.error("invalid JSON: other text follows a value", line, snippet)
         return None
 
+    def peek_objects(self, size: int) -> JsonText | None:
+        """Return the next items of an array as one text, if two or more objects fit in `size` bytes."""
+        window, extent = self.window, Extent()
+        window.compact()
+        window.fill(size)
+        end, count = extent.advance_objects(window.data, window.pos, window.pos + size)
+        if count < 2 or len(self._closers) + extent.max_depth > self._document.settings.syntax_depth:
+            return None
+        return JsonText(window.data[window.pos : end], end - window.pos, self.line, extent)
+
     def _stray_text(self) -> re.Match[bytes] | None:
         """Match what follows a member's value and can be no member, as in `1,5` or `"a "b", c"`."""
         if self._closers[-1] != b"}" or self.peek() not in b',"':
