@@ -10,6 +10,7 @@ from typing import Any
 
 import apache_beam as beam
 from apache_beam.transforms.window import GlobalWindows
+from apache_beam.typehints.decorators import IOTypeHints
 
 from idol.beam.pool import WorkerPool
 from idol.beam.session import Session, Step, acquire_session, release_session
@@ -106,6 +107,10 @@ class CallFn(SessionFn):
         self._split = tuple(split)
         self._batch = batch
         self._takes_element = takes_element
+
+    def default_type_hints(self) -> IOTypeHints:
+        """Beam would work out that all is `Any`, several times a step."""
+        return IOTypeHints.empty().with_output_types(beam.typehints.Any)
 
     def start_bundle(self) -> None:
         self._running: set[Future[_Result]] = set()

@@ -28,6 +28,8 @@ _TUNING = {
     "MALLOC_TRIM_THRESHOLD_": str(2**27),
     # Each new thread would get an arena of its own, which keeps what the thread has freed.
     "MALLOC_ARENA_MAX": "1",
+    # Huge pages spare the large hash tables most misses of the TLB.
+    "GLIBC_TUNABLES": "glibc.malloc.hugetlb=1",
 }
 _TICK_SECONDS = 0.25
 _SHUTDOWN_SECONDS = 10

@@ -1,6 +1,6 @@
 """Operations on arrays of hashes that numpy lacks, or would need many passes for."""
 
-from libc.stdint cimport int64_t, uint32_t, uint64_t
+from libc.stdint cimport int64_t, uint8_t, uint32_t, uint64_t
 
 from idol.scan._native cimport bit_length, prefetch
 
@@ -62,6 +62,19 @@ def places_among(const uint64_t[::1] known, const uint64_t[::1] asked):
             found = slots[slot_of(&slots[0], mask, &known[0], asked[i])]
             places[i] = found - 1 if found else known.shape[0]
     return places.base
+
+
+def interleave(const uint8_t[::1] is_first, const uint64_t[::1] first, const uint64_t[::1] second):
+    """Take the next hash of `first` where `is_first` is set, and that of `second` elsewhere."""
+    cdef Py_ssize_t i, taken = 0
+    if np.count_nonzero(is_first) != first.shape[0] or is_first.shape[0] != first.shape[0] + second.shape[0]:
+        raise ValueError("the flags do not match the numbers of hashes")
+    cdef uint64_t[::1] both = np.empty(is_first.shape[0], np.uint64)
+    with nogil:
+        for i in range(is_first.shape[0]):
+            both[i] = (&first[taken] if is_first[i] else &second[i - taken])[0]
+            taken += is_first[i] != 0
+    return both.base
 
 
 cdef inline uint64_t slot_of(const uint32_t* slots, uint64_t mask, const uint64_t* known, uint64_t hash) noexcept nogil:

@@ -4,7 +4,7 @@ One pass cuts the rows into buckets that fit the processor's cache. Each is then
 its hashes, which leaves an insertion sort almost nothing to do.
 """
 
-from libc.stdint cimport int64_t, uint16_t, uint32_t, uint64_t
+from libc.stdint cimport UINT64_MAX, int64_t, uint16_t, uint32_t, uint64_t
 from libc.string cimport memcpy, memmove, memset
 
 from idol.scan._native cimport Row, bit_length, prefetch
@@ -30,6 +30,11 @@ cdef enum:
 cdef struct Output:
     Row* end
     int on_duplicate
+
+
+cdef struct Span:
+    const Row* start
+    const Row* stop
 
 
 # The least and the greatest key of some rows.
@@ -67,6 +72,37 @@ def sort_rows(array, const uint32_t[::1] ranks, int on_duplicate):
                 sort_group(&spare[0] + start, &rows[0] + start, stops[i] - start, False, &output)
                 start = stops[i]
     return array[:output.end - &rows[0]]
+
+
+def merge_runs(list runs, int on_duplicate):
+    """Merge sorted rows, all of one group, into a new array. No run may be empty.
+
+    A bucket is a slice of each run, so it is gathered straight into the cache.
+    """
+    cdef Py_ssize_t i, count = sum(map(len, runs)), run_count = len(runs)
+    cdef Row[::1] merged = np.empty(count, runs[0].dtype), bucket = np.empty(count, runs[0].dtype)
+    cdef uint64_t[:, ::1] memory = np.empty((run_count, 2), np.uint64)
+    cdef Span* spans = <Span*>&memory[0, 0]
+    cdef const Row[::1] run
+    cdef uint64_t least = UINT64_MAX, most = 0, number
+    for i, run in enumerate(runs):
+        spans[i] = Span(&run[0], &run[0] + run.shape[0])
+        least, most = min(least, run[0].hash), max(most, run[run.shape[0] - 1].hash)
+    cdef int shift = max(0, bit_length(most - least) - max(bit_length(count) - BUCKET_BITS + 1, 1))
+    cdef Output output = Output(&merged[0], on_duplicate)
+    cdef const Row* row
+    with nogil:
+        for number in range(((most - least) >> shift) + 1):
+            count = 0
+            for i in range(run_count):
+                row = spans[i].start
+                while row < spans[i].stop and (row.hash - least) >> shift == number:
+                    prefetch(row + 32)
+                    bucket[count] = row[0]
+                    count, row = count + 1, row + 1
+                spans[i].start = row
+            sort_bucket(&bucket[0], output.end, count, False, least + (number << shift), shift, &output)
+    return merged.base[:output.end - &merged[0]]
 
 
 def lower_bound(const Row[::1] rows, const uint32_t[::1] ranks, uint32_t group, uint64_t hash):
@@ -164,18 +200,20 @@ cdef void sort_large(Row* rows, Row* spare, Py_ssize_t count, bint by_tag, Bound
         prefetch(spare + start + 4)
     start = 0
     for i in range(buckets):
-        if INSERTION_SORT_ROWS < stops[i] - start <= SMALL_ROWS and shift:
-            sort_small(spare + start, rows + start, stops[i] - start, by_tag, bounds.least + (<uint64_t>i << shift), shift, output)
-        else:
-            sort_group(spare + start, rows + start, stops[i] - start, by_tag, output)
+        sort_bucket(spare + start, rows + start, stops[i] - start, by_tag, bounds.least + (<uint64_t>i << shift), shift, output)
         start = stops[i]
 
 
-cdef void sort_small(Row* rows, Row* spare, Py_ssize_t count, bint by_tag, uint64_t least, int width, Output* output) noexcept nogil:
-    """Copy the rows to `spare` in the order of their leading bits. Many that agree in those are sorted again.
+cdef void sort_bucket(Row* rows, Row* spare, Py_ssize_t count, bint by_tag, uint64_t least, int width, Output* output) noexcept nogil:
+    """Each key, less `least`, fits in `width` bits."""
+    if INSERTION_SORT_ROWS < count <= SMALL_ROWS and width:
+        sort_small(rows, spare, count, by_tag, least, width, output)
+    else:
+        sort_group(rows, spare, count, by_tag, output)
 
-    Each key, less `least`, fits in `width` bits.
-    """
+
+cdef void sort_small(Row* rows, Row* spare, Py_ssize_t count, bint by_tag, uint64_t least, int width, Output* output) noexcept nogil:
+    """Copy the rows to `spare` in the order of their leading bits. Many that agree in those are sorted again."""
     cdef uint32_t order[SMALL_ROWS]
     order_by_leading_bits(rows, count, by_tag, least, width, order)
     cdef Py_ssize_t i, start, done = 0

@@ -17,6 +17,7 @@ from numpy.typing import NDArray
 
 from idol.model.schema import Schema
 from idol.model.statistics import Partitions
+from idol.scan._hashes import interleave
 from idol.scan.arrays import Hashes, lengths_of_runs, starts_of_runs
 from idol.scan.bitmap import Bitmap
 from idol.scan.filters import SLICE, Filter, Slices
@@ -204,9 +205,9 @@ class ScanBlob:
         others = read_others(start - before, stop - before - count)
         if not count:
             return others
-        rows = np.empty(stop - start, HASH)
-        rows[is_set], rows[~is_set] = self._sections.array(section, HASH, before, before + count), others
-        return rows
+        return interleave(
+            is_set.view(np.uint8), self._sections.array(section, HASH, before, before + count), others
+        )
 
     def _unchanged_content(self, start: int, stop: int) -> Hashes:
         """A range of those rows of CONTENT that are loose triples too."""

@@ -10,7 +10,7 @@ from typing import IO
 
 import numpy as np
 
-from idol.scan._sort import lower_bound, sort_rows
+from idol.scan._sort import lower_bound, merge_runs, sort_rows
 from idol.scan.rows import ROW, OnDuplicate, Rows, join_rows
 from idol.scan.vocabulary import Vocabulary
 
@@ -70,9 +70,13 @@ class Sorter:
         return list(pairwise([None, *bounds, None]))
 
     def merged(self, key_range: KeyRange) -> Rows:
-        parts = list(self.parts(key_range))
+        parts = [part for part in self.parts(key_range) if len(part)]
         if len(parts) <= 1:
             return parts[0] if parts else np.empty(0, ROW)
+        groups = {part["group"][end] for part in parts for end in (0, -1)}
+        # Where all rows are kept, the sort moves those of one hash together, which is faster still.
+        if len(groups) == 1 and self._on_duplicate is not OnDuplicate.KEEP_ALL:
+            return merge_runs(parts, self._on_duplicate)
         return sort_rows(join_rows(parts), self._ranks(), self._on_duplicate)
 
     def parts(self, key_range: KeyRange) -> Iterator[Rows]:
