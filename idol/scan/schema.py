@@ -45,9 +45,9 @@ class SchemaPass:
                 self._counter.add_objects(rows)
                 if self._counter.is_full:
                     return Schema(too_large=True)
-        with self._sorter(OnDuplicate.ADD_VALUES) as patterns, self._sorter(OnDuplicate.ADD_VALUES) as pairs:
-            named = SchemaRows(self._vocabulary, self._counter, self._settings, self._range_rows)
-            return named.schema(patterns, pairs, listed_predicates)
+        return SchemaRows(self._vocabulary, self._counter, self._settings, self._memory).schema(
+            listed_predicates
+        )
 
     def _count_subjects(self, subjects: Sorter, threads: OrderedPool) -> Iterator[Rows]:
         """Yields rows for the table of objects."""

@@ -1,20 +1,21 @@
 """Turn counts by sets of classes into the named rows of a Schema."""
 
+import sys
 from bisect import bisect_left, bisect_right
-from collections.abc import Collection, Iterable
+from collections.abc import Callable, Collection, Iterable
 
 import numpy as np
+from numpy.typing import NDArray
 
 from idol.config.scan import ScanSettings
 from idol.model.schema import NO_CLASS, Cardinalities, Patterns, Schema
 from idol.scan._combinations import Combinations
 from idol.scan._schema import SchemaCounter
-from idol.scan.arrays import Hashes, places_of_largest, sum_by
+from idol.scan.arrays import Hashes, sum_by
 from idol.scan.canonical import iri_hash
 from idol.scan.outlinks import name_outlinks
 from idol.scan.partitions import datatype_of
-from idol.scan.rows import ROW, ObjectKind, Rows, join_rows
-from idol.scan.sorter import Sorter
+from idol.scan.rows import ObjectKind
 from idol.scan.vocabulary import Vocabulary
 
 # In alphabetical order, as the rows are.
@@ -27,69 +28,68 @@ _KINDS = {
 _KIND_RANKS = np.array([list(_KINDS).index(kind) if kind in _KINDS else 0 for kind in ObjectKind], np.uint32)
 # A counter stands for every combination of its classes. This many on average is the most that is spelled out.
 _COMBINATIONS_PER_COUNTER = 64
+# Of memory, with the free slots of its table and the copies that selection makes.
+_BYTES_PER_SUM = 64
+
+# A row of keys, and a row of their triples.
+_Sums = NDArray[np.uint64]
 
 
 class SchemaRows:
-    """Terms are numbered in alphabetical order, so sorted rows are in the order of the outputs.
+    """Predicates, and the terms that name classes and datatypes, are ranked in alphabetical order.
 
-    The hash of a pair's row is `class * terms + predicate`, and its value is its triples. A pattern's row
-    also has the tag `kind * terms + object`. The tag's leading bits end its hash, which speeds the sort.
+    A pair's key is `class * predicates + predicate`, and a pattern's is `(pair * 4 + kind) * terms + object`.
+    So sorted keys are in the order of the outputs.
     """
 
     def __init__(
-        self, vocabulary: Vocabulary, counter: SchemaCounter, settings: ScanSettings, batch_rows: int
+        self, vocabulary: Vocabulary, counter: SchemaCounter, settings: ScanSettings, memory: int
     ) -> None:
         self._settings = settings
-        self._batch_rows = batch_rows
+        self._most_sums = memory // _BYTES_PER_SUM
         # The tables are views of its memory.
         self._counter = counter
-        self._sets, members, self._properties, self._patterns, self._outlinks, self._edges = counter.tables()
+        self._sets, members, self._properties, patterns, self._outlinks, self._edges = counter.tables()
         self._vocabulary = vocabulary
-        self._predicates = list(vocabulary.predicates)
         details, kinds = list(vocabulary.detail_texts), vocabulary.signatures().kind
         named = {n: details[n][1] for n in np.flatnonzero(kinds == ObjectKind.CLASS).tolist()}
         named |= {n: datatype_of(details[n][1]) for n in np.flatnonzero(kinds == ObjectKind.LITERAL).tolist()}
-        self._terms = sorted({NO_CLASS, *_KINDS.values(), *named.values(), *self._predicates})
-        ranks = {term: rank for rank, term in enumerate(self._terms)}
-        self._kind_terms = np.array([ranks[each] for each in _KINDS.values()])
-        predicate_terms = np.array([ranks[each] for each in self._predicates], np.uint32)
-        detail_terms = np.full(len(details), ranks[NO_CLASS], np.uint32)
-        detail_terms[list(named)] = [ranks[each] for each in named.values()]
+        self._terms, self._predicates = sorted({NO_CLASS, *named.values()}), sorted(vocabulary.predicates)
+        self._names = sorted({*self._terms, *self._predicates, *_KINDS.values()})
+        # NO_CLASS is the empty text, so its rank is 0.
+        detail_terms = np.zeros(len(details), np.uint32)
+        detail_terms[list(named)] = _ranks(named.values(), self._terms)
         # Set 0 has the empty class. Each detail gets a set of one term, so datatypes expand as classes do.
         self._sizes = np.maximum(self._sets["size"], 1)
-        self._classes = np.append(np.uint32(ranks[NO_CLASS]), detail_terms[members])
+        self._classes = np.append(np.uint32(0), detail_terms[members])
         self._combinations = Combinations(
             self._properties,
+            patterns,
             np.cumsum(np.concatenate([[0], self._sizes, np.ones(len(detail_terms), np.int64)])),
             np.append(self._classes, detail_terms),
-            predicate_terms,
+            _ranks(vocabulary.predicates, self._predicates),
             _KIND_RANKS,
             len(self._terms),
             len(self._sets),
         )
 
-    def schema(self, patterns: Sorter, pairs: Sorter, listed_predicates: Collection[str]) -> Schema:
-        """The two empty sorters, which add up values, are for its own use."""
+    def schema(self, listed_predicates: Collection[str]) -> Schema:
         most = _COMBINATIONS_PER_COUNTER * self._settings.schema_counters
-        if self._combinations.count(self._patterns) > most:
+        if self._combinations.count() > most or 4 * len(self._terms) ** 2 * len(self._predicates) > 2**64:
             return Schema(too_large=True)
-        for rows in self._combinations.patterns(self._patterns, self._batch_rows):
-            patterns.add(rows)
-        for rows in self._combinations.pairs(self._batch_rows):
-            pairs.add(rows)
-        pattern_rows, pattern_count = self._largest(patterns)
-        pair_rows, pair_count = self._largest(pairs)
+        of_patterns, pattern_count = self._largest(self._combinations.patterns)
+        of_pairs, pair_count = self._largest(self._combinations.pairs)
+        patterns, cardinalities = self._tables(of_patterns, of_pairs)
         outlinks, outlink_count = name_outlinks(self._outlinks, self._vocabulary, self._settings.outlink_rows)
-        cardinalities = self._cardinalities(pair_rows)
         subjects = sum_by(self._properties["predicate"], self._properties["subjects"]).tolist()
-        by_predicate = dict(zip(self._predicates, subjects, strict=True))
+        by_predicate = dict(zip(self._vocabulary.predicates, subjects, strict=True))
         lengths = {
-            "patterns": (pattern_count, len(pattern_rows)),
-            "cardinalities": (pair_count, len(pair_rows)),
+            "patterns": (pattern_count, len(patterns)),
+            "cardinalities": (pair_count, len(cardinalities)),
             "outlinks": (outlink_count, len(outlinks)),
         }
         return Schema(
-            patterns=self._named_patterns(pattern_rows),
+            patterns=patterns,
             cardinalities=cardinalities,
             outlinks=outlinks,
             subjects_by_predicate={each: by_predicate[each] for each in listed_predicates},
@@ -97,29 +97,52 @@ class SchemaRows:
             capped={name: count for name, (count, kept) in lengths.items() if count > kept},
         )
 
-    def _named_patterns(self, rows: Rows) -> Patterns:
-        kinds, objects = np.divmod(rows["tag"], len(self._terms))
-        pairs = np.divmod(rows["hash"] >> self._combinations.tag_bits, len(self._terms))
-        return Patterns.of_columns(self._terms, *pairs, self._kind_terms.take(kinds), objects, rows["value"])
+    def _largest(self, add_up: Callable[[int, int, int], _Sums | None]) -> tuple[_Sums, int]:
+        """The keys with most triples, in order, and the number of all. Ranges are halved until they fit."""
+        kept, count = np.empty((2, 0), np.uint64), 0
+        ranges = [(0, len(self._predicates) * len(self._terms))]
+        while ranges:
+            start, stop = ranges.pop()
+            sums = add_up(start, stop, self._most_sums if stop - start > 1 else sys.maxsize)
+            if sums is None:
+                ranges += (start, (start + stop) // 2), ((start + stop) // 2, stop)
+            else:
+                count += sums.shape[1]
+                kept = _most_triples(np.hstack([kept, sums]), self._settings.schema_rows)
+        return kept.take(kept[0].argsort(), axis=1), count
 
-    def _cardinalities(self, rows: Rows) -> Cardinalities:
-        classes, predicates = np.divmod(rows["hash"], len(self._terms))
+    def _tables(self, of_patterns: _Sums, of_pairs: _Sums) -> tuple[Patterns, Cardinalities]:
+        terms, predicates, kinds = (
+            _ranks(it, self._names) for it in (self._terms, self._predicates, _KINDS.values())
+        )
+        rest, objects = np.divmod(of_patterns[0], len(terms))
+        classes, properties = np.divmod(rest // 4, len(predicates))
+        columns = terms[classes], predicates[properties], kinds[rest % 4], terms[objects]
+        patterns = Patterns.of_columns(self._names, *columns, of_patterns[1])
+
+        classes, properties = np.divmod(of_pairs[0], len(predicates))
         instances = sum_by(self._classes, self._sets["instances"].repeat(self._sizes))[classes]
-        subjects, least, most = self._combinations.values_per_subject(rows)
-        figures = (instances, subjects, rows["value"], np.where(subjects < instances, 0, least), most)
-        return Cardinalities.of_columns(self._terms, classes, predicates, *figures)
+        subjects, least, most = self._combinations.values_per_subject(of_pairs[0])
+        figures = instances, subjects, of_pairs[1], np.where(subjects < instances, 0, least), most
+        return patterns, Cardinalities.of_columns(
+            self._names, terms[classes], predicates[properties], *figures
+        )
 
-    def _largest(self, sorter: Sorter) -> tuple[Rows, int]:
-        """The rows with the most triples, in sorted order, and the number of all."""
-        kept, count, most = np.empty(0, ROW), 0, self._settings.schema_rows
-        for rows in map(sorter.merged, sorter.key_ranges(self._batch_rows)):
-            count += len(rows)
-            # Most rows have one triple, and a selection among many equal values is slow.
-            if np.count_nonzero(repeated := rows["value"] > 1) >= most:
-                rows = rows.take(np.flatnonzero(repeated))
-            kept = join_rows([kept, rows])
-            kept = kept.take(places_of_largest(kept["value"], most))
-        return kept, count
+
+def _ranks(texts: Iterable[str], among: list[str]) -> NDArray[np.uint32]:
+    ranks = dict(zip(among, range(len(among)), strict=True))
+    return np.fromiter(map(ranks.__getitem__, texts), np.uint32)
+
+
+def _most_triples(sums: _Sums, count: int) -> _Sums:
+    """Of equal ones, the least keys are taken."""
+    keys, triples = sums
+    if len(keys) <= count:
+        return sums
+    least = np.partition(triples, -count)[-count]
+    above, ties = np.flatnonzero(triples > least), np.flatnonzero(triples == least)
+    room = count - len(above)
+    return sums.take(np.append(above, ties[np.argpartition(keys[ties], room - 1)[:room]]), axis=1)
 
 
 def _edges_above(classes: Iterable[str], edges: Hashes) -> list[tuple[int, int]]:
