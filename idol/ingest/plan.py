@@ -20,6 +20,8 @@ from idol.store.tables import CACHED_READINGS, NAMED_LOCATIONS
 WORTH_THREADS = 2**24
 # Small local files share a task up to this cost, since a store write for each would outweigh reading them.
 _SMALL_FILES_COST = 2**24
+# So much of the work is dealt out last, in so many assignments for each worker.
+_LAST_SHARE, _LAST_ROUNDS = 1 / 6, 5
 
 
 @dataclass(frozen=True, slots=True)
@@ -51,7 +53,11 @@ def plan_scans(context: Context, items: Iterable[CatalogueItem]) -> Iterator[Sca
     tasks = list(_with_small_files_joined(fetch_tasks(wanted, _costs(context, wanted))))
     large = max(sum(task.cost for task in tasks) / (2 * context.job.workers), WORTH_THREADS)
     network, max_cost = context.settings.network, context.settings.run.assignment_size
-    for assignment in assign_tasks(tasks, context.job.workers, network, max_cost=max_cost):
+    tasks, last = _smallest_files_apart(tasks)
+    for assignment in (
+        *assign_tasks(tasks, context.job.workers, network, max_cost=max_cost),
+        *assign_tasks(last, _LAST_ROUNDS * context.job.workers, network, max_cost=max_cost),
+    ):
         keys = (key for task in assignment.tasks for key in task.keys)
         yield ScanTask({key: pending.pop(key) for key in keys}, assignment, named, large)
     yield from (ScanTask(dict(page)) for page in pages(pending.items(), 2000))
@@ -111,6 +117,15 @@ def _costs(context: Context, distributions: Collection[Distribution]) -> dict[st
     context.count("distributions_resumed", resumed)
     context.count("bytes_planned", size_of_all)
     return costs
+
+
+def _smallest_files_apart(tasks: list[FetchTask]) -> tuple[list[FetchTask], list[FetchTask]]:
+    """Costs are guesses, so the smallest local files are kept for whichever workers finish first."""
+    room, last = sum(task.cost for task in tasks) * _LAST_SHARE, {}
+    for task in sorted((task for task in tasks if is_local(task.url)), key=lambda task: task.cost):
+        if (room := room - task.cost) >= 0:
+            last[task.key] = task
+    return [task for task in tasks if task.key not in last], list(last.values())
 
 
 def _with_small_files_joined(tasks: Iterable[tuple[Distribution, FetchTask]]) -> Iterator[FetchTask]:

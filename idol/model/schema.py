@@ -73,7 +73,7 @@ class Cardinalities(TermTable[Cardinality]):
             yield from self.rows(order[start : start + _ROWS_AT_ONCE])
 
     def instances_by_class(self) -> dict[str, int]:
-        _, firsts = np.unique(self.numbers[:, 0], return_index=True)
+        firsts = np.flatnonzero(np.diff(self.numbers[:, 0], prepend=-1))
         return {self.terms[term]: count for term, _, count in self.numbers[firsts, :3].tolist()}
 
 

@@ -2,6 +2,7 @@
 
 cimport cython
 from cpython.bytes cimport PyBytes_AS_STRING, PyBytes_FromStringAndSize
+from cpython.list cimport PyList_GET_ITEM
 from cpython.mem cimport PyMem_Free, PyMem_Malloc
 from cpython.unicode cimport PyUnicode_AsUTF8AndSize
 from libc.stdint cimport int64_t, uint64_t
@@ -50,9 +51,10 @@ def interleaved(columns):
         size += column.size(rows)
     cdef bytes joined = PyBytes_FromStringAndSize(NULL, size)
     cdef char* target = PyBytes_AS_STRING(joined)
+    cdef Py_ssize_t place, width = len(readers)
     for row in range(<Py_ssize_t>rows):
-        for column in readers:
-            target = column.write(row, target)
+        for place in range(width):
+            target = (<Column>PyList_GET_ITEM(readers, place)).write(row, target)
     return joined
 
 
@@ -92,15 +94,22 @@ cdef class Column:
         PyMem_Free(self.texts)
 
     cdef Py_ssize_t size(self, Py_ssize_t rows) noexcept:
+        if self.rows == -1:
+            return rows * self.texts[0].length
         cdef Py_ssize_t row, size = 0
         for row in range(rows):
             size += digits(self.numbers[row]) if self.texts == NULL else self.text(row).length
         return size
 
     cdef inline char* write(self, Py_ssize_t row, char* target) noexcept:
+        cdef Text text
         if self.texts != NULL:
-            memcpy(target, self.text(row).start, self.text(row).length)
-            return target + self.text(row).length
+            text = self.text(row)[0]
+            if text.length == 1:
+                target[0] = text.start[0]
+            else:
+                memcpy(target, text.start, text.length)
+            return target + text.length
         cdef uint64_t count = self.numbers[row]
         cdef int place, length = digits(count)
         for place in reversed(range(length)):

@@ -1,14 +1,17 @@
 """The output folder. Every output is written through here, so it can be any store of blobs."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
 
 from idol.errors import IdolError
-from idol.store.backend import Blobs
+from idol.scan.threads import OrderedPool
+from idol.store.backend import Blobs, BlobSink
 from idol.store.locations import open_blobs
 from idol.store.sections import chunks_of, open_blob
 from idol.store.segments import leftover_segments, segmented_files
+
+_WRITING_THREADS = 4
 
 
 class OutputFolder:
@@ -34,13 +37,10 @@ class OutputFolder:
     ) -> None:
         """No file is replaced until all are written; the first is replaced last."""
         with self._errors(), ExitStack() as unfinished:
-            for name, content in files.items():
-                sink = unfinished.enter_context(self._files.create(name))
-                for chunk in content:
-                    sink.write(chunk)
-                # A full disk must show now, and not when other files have been replaced.
-                if flush := getattr(sink, "flush", None):
-                    flush()
+            sinks = [unfinished.enter_context(self._files.create(name)) for name in files]
+            with closing(OrderedPool(_WRITING_THREADS if len(files) > 1 else 1)) as threads:
+                for written in [threads.submit(_fill, it) for it in zip(sinks, files.values(), strict=True)]:
+                    written.result()
             when_written()
 
     def begin_upload(self, name: str) -> str:
@@ -90,6 +90,15 @@ class OutputFolder:
             yield
         except OSError as error:
             raise IdolError(f"cannot write to {self.location}: {error.strerror or error}") from error
+
+
+def _fill(file: tuple[BlobSink, Iterable[bytes]]) -> None:
+    sink, content = file
+    for chunk in content:
+        sink.write(chunk)
+    # A full disk must show now, and not when other files have been replaced.
+    if flush := getattr(sink, "flush", None):
+        flush()
 
 
 def open_folder(location: str) -> OutputFolder:

@@ -67,18 +67,18 @@ def csv_line(cells: Iterable[Cell]) -> bytes:
 def csv_lines(first: Iterable[Cell], *columns: Column) -> bytes:
     """Rows that all start with the cells `first`, followed by one value from each column."""
     pieces: list[str | list[str] | TermColumn | Numbers] = ["".join(f"{cell}," for cell in _cells(first))]
+    # The columns of one table share their terms.
+    terms = {id(it.terms): it.terms for it in columns if isinstance(it, TermColumn)}
+    cells = {key: _cells(each) for key, each in terms.items()}
     for column in columns:
-        pieces += (_formatted(column), ",")
+        if isinstance(column, TermColumn):
+            pieces.append(TermColumn(cells[id(column.terms)], column.places))
+        elif isinstance(column, str):
+            pieces.append(_text(column))
+        else:
+            pieces.append(column if isinstance(column, np.ndarray) else _cells(column))
+        pieces.append(",")
     return interleaved([*pieces[:-1], "\n"])
-
-
-def _formatted(column: Column) -> str | list[str] | TermColumn | Numbers:
-    if isinstance(column, TermColumn):
-        terms, places = column.only_used()
-        return TermColumn(_cells(terms), places)
-    if isinstance(column, str):
-        return _text(column)
-    return column if isinstance(column, np.ndarray) else _cells(column)
 
 
 def without_formula_guard(cell: str) -> str:

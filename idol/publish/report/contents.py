@@ -10,6 +10,7 @@ import numpy as np
 from idol.model.schema import Schema
 from idol.model.statistics import Partitions
 from idol.model.term_table import TermColumn, TermTable
+from idol.publish.report.encoding import NumberRows
 from idol.publish.topics.partitions import vocabulary_of
 from idol.scan.arrays import number_distinct, scramble
 from idol.scan.canonical import iri_hash
@@ -34,15 +35,19 @@ def schema_lists(schema: Schema) -> dict[str, Sized]:
     outlinks, terms = schema.outlinks.numbers, schema.outlinks.terms
     predicates = TermColumn(terms, outlinks[:, 0]).only_used()
     # A host is listed once for each of its URI spaces.
-    targets, target = np.unique(outlinks[:, 1] << 32 | outlinks[:, 2], return_inverse=True)
+    hosts = np.full(len(terms), len(terms))
+    hosts[outlinks[:, 2]] = outlinks[:, 1]
+    spaces = np.argsort(hosts, kind="stable")[: np.count_nonzero(hosts < len(terms))]
+    target = np.zeros(len(terms), np.int64)
+    target[spaces] = np.arange(len(spaces))
     return {
         "patterns": patterns,
         "cardinalities": cardinalities,
         "schema_terms": list(places),
         "class_hashes": hashes,
         "subclass_of": [(f"{below:x}", f"{above:x}") for below, above in schema.subclass_of],
-        "outlinks": np.stack([target, predicates.places, outlinks[:, 3]], axis=1).tolist(),
-        "outlink_hosts": [terms[fqdn] for fqdn in (targets >> 32).tolist()],
+        "outlinks": NumberRows(np.stack([target[outlinks[:, 2]], predicates.places, outlinks[:, 3]], axis=1)),
+        "outlink_hosts": [terms[fqdn] for fqdn in hosts[spaces].tolist()],
         "outlink_predicates": predicates.terms,
     }
 
@@ -54,4 +59,4 @@ def _renumbered(table: TermTable[Any], places: defaultdict[str, int]) -> Sized:
     distinct, firsts = number_distinct(scramble(named.view(np.uint64)))
     renumbered = np.array([places[table.terms[term]] for term in named[firsts].tolist()], np.int64)
     numbers[:, : table.named] = renumbered[distinct].reshape(-1, table.named)
-    return list(numbers.tolist())
+    return NumberRows(numbers)
