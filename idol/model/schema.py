@@ -52,7 +52,7 @@ class HostOutlink(NamedTuple):
 
 
 class Patterns(TermTable[Pattern]):
-    make_row, width, named = Pattern._make, 5, 4
+    row_type, named = Pattern, 4
 
     def of_pair(self, subject_class: str, property: str) -> Iterator[Pattern]:
         pair = bisect_left(self.terms, subject_class) << 32 | bisect_left(self.terms, property)
@@ -65,7 +65,7 @@ class Patterns(TermTable[Pattern]):
 
 
 class Cardinalities(TermTable[Cardinality]):
-    make_row, width, named = Cardinality._make, 7, 2
+    row_type, named = Cardinality, 2
 
     def largest_first(self) -> Iterator[Cardinality]:
         order = np.argsort(-self.numbers[:, 4], kind="stable")
@@ -78,11 +78,11 @@ class Cardinalities(TermTable[Cardinality]):
 
 
 class HostOutlinks(TermTable[HostOutlink]):
-    make_row, width, named = HostOutlink._make, 3, 2
+    row_type, named = HostOutlink, 2
 
 
 class Outlinks(TermTable[Outlink]):
-    make_row, width, named = Outlink._make, 4, 3
+    row_type, named = Outlink, 3
 
     @property
     def triples(self) -> Numbers:

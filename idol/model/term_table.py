@@ -1,6 +1,6 @@
 """Long lists of rows that name a few terms over and over, kept as numbers."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any, ClassVar, Generic, NamedTuple, Self, TypeVar
 
 import numpy as np
@@ -25,20 +25,20 @@ class TermColumn(NamedTuple):
 class TermTable(Generic[Row]):
     """A matrix of `numbers`, whose first `named` columns are places in the sorted `terms`."""
 
-    make_row: ClassVar[Callable[[Iterable[Any]], Any]]
-    width: ClassVar[int]
+    # A NamedTuple.
+    row_type: ClassVar[Any]
     named: ClassVar[int]
 
     def __init__(self, terms: Iterable[str] = (), numbers: Numbers | None = None) -> None:
         self.terms = list(terms)
-        self.numbers = np.empty((0, self.width), np.int64) if numbers is None else numbers
+        self.numbers = np.empty((0, len(self.row_type._fields)), np.int64) if numbers is None else numbers
 
     @classmethod
     def of(cls, rows: Iterable[Row]) -> Self:
         rows = sorted(rows)
         places = {term: n for n, term in enumerate(sorted({it for row in rows for it in row[: cls.named]}))}
         numbers = [[*map(places.get, row[: cls.named]), *row[cls.named :]] for row in rows]
-        return cls(places, np.array(numbers, np.int64).reshape(-1, cls.width))
+        return cls(places, np.array(numbers, np.int64)) if rows else cls()
 
     @classmethod
     def of_columns(cls, terms: list[str], *columns: NDArray[np.integer]) -> Self:
@@ -59,7 +59,7 @@ class TermTable(Generic[Row]):
     def rows(self, chosen: slice | Numbers) -> Iterator[Row]:
         term, named = self.terms.__getitem__, self.named
         return (
-            type(self).make_row((*map(term, it[:named]), *it[named:])) for it in self.numbers[chosen].tolist()
+            self.row_type._make((*map(term, it[:named]), *it[named:])) for it in self.numbers[chosen].tolist()
         )
 
     def columns(self) -> list[TermColumn | Numbers]:

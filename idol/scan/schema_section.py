@@ -6,7 +6,7 @@ import msgspec
 import numpy as np
 from isal import isal_zlib
 
-from idol.model.schema import Outlink, Schema
+from idol.model.schema import Schema
 from idol.model.term_table import TermTable
 
 
@@ -37,4 +37,4 @@ def _table_of_lists(table: type[TermTable[Any]], stored: Any) -> TermTable[Any]:
     if isinstance(stored, list):
         return table.of(map(tuple, stored))
     rows = zip(stored["predicate"], stored["target"], stored["triples"], strict=True)
-    return table.of(Outlink(stored["predicates"][p], *stored["targets"][to], count) for p, to, count in rows)
+    return table.of((stored["predicates"][p], *stored["targets"][to], count) for p, to, count in rows)

@@ -27,7 +27,7 @@ def main(last_case, seconds, seed, *names):
             spent[name] += time.process_time() - start
             cases[name] += 1
     for name, count in cases.items():
-        print(f"{name:<10} {count:>9,} cases in {spent[name]:4.0f} s")
+        print(f"{name:<12} {count:>9,} cases in {spent[name]:4.0f} s")
     print("No crash, and no disagreement with an oracle.")
 
 

@@ -1,6 +1,7 @@
 """Random Turtle, RDF/XML and JSON-LD, with terms at the edges of what the fast parsers take."""
 
 import json
+import re
 from itertools import count
 
 from tests.scan.oracle import RDF
@@ -165,8 +166,11 @@ _JSON_LD_CONTEXT = {
 }
 
 
-def json_ld(rng):
-    """Valid, with members in any order. Values are distinct, so that blank nodes can be told apart."""
+def json_ld(rng, *, as_array=False):
+    """Valid, with members in any order. Values are distinct, so that blank nodes can be told apart.
+
+    `as_array` gives a graph of many nodes, which mostly have no context or graph of their own.
+    """
     numbers = count()
 
     def scalar():
@@ -200,12 +204,21 @@ def json_ld(rng):
             members["@reverse"] = lambda: {"e:reverse": some(node, depth - 1)}
             members["named"] = lambda: {f"e:{next(numbers)}": node(depth - 1, is_named=False)}
             members["@graph"] = lambda: some(node, depth - 1)
+        if as_array and rng.random() < 0.95:
+            members = {key: make for key, make in members.items() if key not in ("@context", "@graph")}
         pairs = [(key, members[key]()) for key in rng.sample(sorted(members), rng.randint(0, 3))]
         pairs.append(("p", some(value, depth)))
         if is_named and rng.random() < 0.6:
             pairs.append((rng.choice(["id", "@id"]), f"{rng.choice(['e', '_'])}:n{next(numbers)}"))
         return dict(rng.sample(pairs, len(pairs)))
 
+    if as_array:
+        unscoped = {term: it for term, it in _JSON_LD_CONTEXT.items() if term not in ("scoped", "Kind")}
+        context = rng.choice([_JSON_LD_CONTEXT, unscoped | {"scoped": "e:scoped", "Kind": "e:Kind"}])
+        nodes = [node(rng.randrange(2)) for _ in range(rng.randint(2, 6))]
+        text = json.dumps({"@context": context, "@graph": nodes}, indent=rng.choice([None, 1]))
+        # A number that a double would round is never converted in bulk.
+        return re.sub(r"(?<=\d)\.\d{9,}|(?<=\d)e\+\d+", "", text).encode()
     root = node(2) | {"@context": _JSON_LD_CONTEXT}
     return json.dumps(
         rng.choice([root, [root]]), indent=rng.choice([None, 1]), sort_keys=rng.random() < 0.5

@@ -15,15 +15,20 @@ from idol.answers.dedup import _records
 from idol.read.containers._bzip2 import BlockDecoder, find_magics
 from idol.read.hdt.terms import as_term
 from idol.read.turtle._ntriples import plain_lines
+from idol.scan.blob import open_scan
 from idol.scan.canonical import InvalidStatement, canonical_line
 from idol.scan.filters import Filter, fill_slices, plan_slices
 from idol.store.files import FileBlobs
-from tests.fuzz.documents import rdf_xml, turtle
+from tests.fuzz import arrays
+from tests.fuzz.documents import json_ld, rdf_xml, turtle
 from tests.fuzz.inputs import damaged, document, exactly
 from tests.scan import oracle
 from tests.scan.test_scan import assert_matches_oracle
+from tests.schema.oracle import expected_schema
+from tests.schema.test_counts import random_lines, tables
 from tests.support.hdt import Writer
 from tests.support.reading import Trickle, read
+from tests.support.scanning import scan_blocks
 from tests.support.serialisations import CONTAINERS, SYNTAXES, TRIPLES
 
 
@@ -130,6 +135,34 @@ def fast_path(rng):
         assert result() == expected, body
 
 
+def json_arrays(rng):
+    """Converting the items of an array in bulk changes no result of converting them one by one."""
+    body = json_ld(rng, as_array=True)
+    head, mark, rest = body.partition(b'"@graph"')
+    body = rng.choice([body, head + mark + damaged(rng, rest)])
+    settings = {"strict": rng.random() < 0.2, "syntax_depth": rng.choice([6, 400])}
+
+    def result():
+        found = read(body, **settings)
+        return found.figures, sorted(re.sub(rb"_:\S+", b"_:", line) for line in found.lines)
+
+    with patch("idol.read.json.reader.JsonReader.peek_objects", lambda *_: None):
+        expected = result()
+    with patch("idol.read.json.jsonld._OBJECTS_BYTES", rng.choice([rng.randint(1, 900), 2**17])):
+        assert result() == expected, body
+
+
+def schema(rng):
+    """Patterns, cardinalities and outlinks, with the triples grouped by subject or not, in any memory."""
+    lines = random_lines(rng.choice([1, 30, 700]), rng.random())
+    text = "".join(rng.choice([lines, sorted(lines * 3)]))
+    with tempfile.TemporaryDirectory() as folder:
+        blobs = FileBlobs(Path(folder))
+        scan_blocks(blobs, "scan", [text.encode()], memory=rng.choice([None, 20_000]))
+        with open_scan(blobs, "scan") as scan:
+            assert tables(scan.schema()) == expected_schema(text), text
+
+
 def hdt(rng):
     """Any strings give the terms that Python spells. Damage under right checksums raises nothing."""
     strings = [
@@ -183,6 +216,12 @@ SHARES = {
     records: 2,
     bzip2: 2,
     fast_path: 4,
+    json_arrays: 2,
+    schema: 3,
+    arrays.sort: 3,
+    arrays.holders: 1,
+    arrays.hashes: 0.5,
+    arrays.columns: 0.5,
     hdt: 2,
     reader: 2,
     filters: 0.5,

@@ -243,3 +243,18 @@ def test_a_document_whose_context_was_down_is_read_again(ingest, web):
 def test_a_bomb_under_a_content_encoding_meets_the_expansion_limit(ingest, web):
     url = web.put("/a.nt", gzip.compress(ntriples(1) * 2_000_000, 3), headers={"Content-Encoding": "gzip"})
     assert "expansion_ratio" in ingest(url, reading={"expansion_ratio": 10})[url].reason
+
+
+def test_the_smallest_local_files_are_dealt_out_last(store, tmp_path, monkeypatch):
+    monkeypatch.setattr("idol.ingest.plan._SMALL_FILES_COST", 0)
+    files = [tmp_path / f"{n}.nt" for n in range(6)]
+    for file, size in zip(files, [1, 1, 2**22, 2**22, 2**22, 2**22], strict=True):
+        file.write_bytes(b"\n" * size)
+    catalogue(store, *(file.as_uri() for file in files))
+    tasks = plan_scans(context_over(store, workers=2), catalogue_items(store))
+    assert [sorted(key[-4:] for key in task.pending) for task in tasks] == [
+        ["2.nt", "4.nt"],
+        ["3.nt", "5.nt"],
+        ["0.nt"],
+        ["1.nt"],
+    ]

@@ -1,4 +1,6 @@
+import json
 import random
+import zlib
 
 import pytest
 from hypothesis import given, settings
@@ -6,6 +8,7 @@ from hypothesis import strategies as st
 
 from idol.model.schema import Schema
 from idol.scan.schema import SchemaPass
+from idol.scan.schema_section import decode_schema
 from idol.schema.merge import add_up
 from tests.schema.oracle import TYPE, expected_schema
 
@@ -127,3 +130,23 @@ def test_files_with_no_node_in_common_add_up_to_their_union(schema_of):
     first = random_lines(300)
     second = [line.replace(".org/", ".org/x").replace("_:", "_:x") for line in random_lines(40, seed=3)]
     assert tables(add_up([schema_of(first), schema_of(second)])) == expected_schema("".join(first + second))
+
+
+def test_a_scan_whose_schema_is_json_with_lists_still_opens(schema_of):
+    schema = schema_of(
+        [f"<http://a.org/s> {TYPE} <urn:C> .\n", "<http://a.org/s> <urn:p> <http://b.org/o> .\n"]
+    )
+    stored = {
+        "patterns": list(schema.patterns),
+        "cardinalities": list(schema.cardinalities),
+        "outlinks": {
+            "predicates": ["urn:p"],
+            "targets": [["b.org", "http://b.org/"]],
+            "predicate": [0],
+            "target": [0],
+            "triples": [1],
+        },
+        "subjects_by_predicate": schema.subjects_by_predicate,
+    }
+    assert len(schema.patterns) == 2
+    assert decode_schema(zlib.compress(json.dumps(stored).encode())) == schema

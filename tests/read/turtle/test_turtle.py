@@ -133,6 +133,19 @@ def test_a_flawed_term_is_placed_by_either_parser(either_parser):
     assert [problem.line for problem in result.outcome.problems] == [4, 6]
 
 
+def test_rdf_1_2_needs_no_slow_parser(monkeypatch):
+    monkeypatch.setattr(Document, "add", lambda *_: pytest.fail("the slow parser took a triple"))
+    text = """PREFIX : <urn:x:>
+        :s :p :o ~ :r {| :source :a |} {| :source :b ; |}, <<( :a a "b"@he--rtl )>> .
+        << :s :p << :a :b 1 ~ :q >> >> :doubted true .
+        << :a :b :c >> .
+    """
+    quads = pyoxigraph.parse(text, pyoxigraph.RdfFormat.TURTLE)
+    assert read(text).graph == canonical_graph(
+        pyoxigraph.serialize(quads, format=pyoxigraph.RdfFormat.N_QUADS)
+    )
+
+
 def test_a_statement_longer_than_a_stretch_is_still_read_fast(monkeypatch):
     monkeypatch.delattr(Document, "add")
     objects = ", ".join(f":o{n}" for n in range(40_000))
