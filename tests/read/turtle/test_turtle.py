@@ -136,7 +136,7 @@ def test_a_flawed_term_is_placed_by_either_parser(either_parser):
 def test_rdf_1_2_needs_no_slow_parser(monkeypatch):
     monkeypatch.setattr(Document, "add", lambda *_: pytest.fail("the slow parser took a triple"))
     text = """PREFIX : <urn:x:>
-        :s :p :o ~ :r {| :source :a |} {| :source :b ; |}, <<( :a a "b"@he--rtl )>> .
+        :s :p :o {| :source :b ; |} ~ :r {| :source :a |}, <<( :a a "b"@he--rtl )>> .
         << :s :p << :a :b 1 ~ :q >> >> :doubted true .
         << :a :b :c >> .
     """
