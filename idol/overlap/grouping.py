@@ -3,6 +3,8 @@
 from functools import cached_property
 
 import numpy as np
+
+# It loads `sparse` at the first use, which the driver of a local run never makes.
 import scipy
 
 from idol.model.overlap import Level

@@ -14,7 +14,6 @@ from idol.publish._columns import ColumnFormatter, interleaved
 from idol.publish.text import plain, rounded, timestamp
 
 Cell = str | int | float | bool | datetime | tuple[str, ...] | None
-# A text stands for that text in every row.
 Column = Iterable[Cell] | TermColumn | Numbers
 
 # Between the values of a cell that has several.
@@ -65,7 +64,10 @@ def csv_line(cells: Iterable[Cell]) -> bytes:
 
 
 def csv_lines(first: Iterable[Cell], *columns: Column) -> bytes:
-    """Rows that all start with the cells `first`, followed by one value from each column."""
+    """Rows that all start with the cells `first`, followed by one value from each column.
+
+    A column that is a text has that text in every row.
+    """
     pieces: list[str | list[str] | TermColumn | Numbers] = ["".join(f"{cell}," for cell in _cells(first))]
     # The columns of one table share their terms.
     terms = {id(it.terms): it.terms for it in columns if isinstance(it, TermColumn)}

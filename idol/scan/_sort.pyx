@@ -44,7 +44,7 @@ cdef struct Bounds:
 
 
 def sort_rows(array, const uint32_t[::1] ranks, int on_duplicate):
-    """Sort in place, with groups in the order of `ranks`. Return the part of the array that is left in use."""
+    """Sort in place, with groups in the order of `ranks`. Return the start of the array, which holds the result."""
     if len(array) == 0:
         return array
     cdef Row[::1] rows = array, spare = np.empty_like(array)
