@@ -200,7 +200,7 @@ def reader(rng):
     assert not (strict and outcome.repairs), body
 
 
-_HDT_STRINGS = [b"http://a.example/b", b"_:b1", b'"a"', b'"a b"@en-GB', b'"1"^^<urn:T>']
+_HDT_STRINGS = [b"http://a.example/b", b"_:b1", b'"a"', b'"a b"@en-GB', b'"1"^^<urn:T>', b'"\xed\xa0\x80"']
 _decoder = cache(BlockDecoder)
 
 

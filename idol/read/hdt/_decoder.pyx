@@ -186,7 +186,8 @@ cdef inline bytes spelled(const char* text, Py_ssize_t length):
         c = text[i]
         quotes += c == c'"'
         brackets += (c == c'<') | (c == c'>')
-        needs_escape |= (c == c'\\') | (c == c'\n') | (c == c'\r')
+        # 0xED may begin a surrogate.
+        needs_escape |= (c == c'\\') | (c == c'\n') | (c == c'\r') | (<unsigned char>c == 0xED)
     if needs_escape:
         pass
     elif text[0] == c'_':
