@@ -200,7 +200,15 @@ def reader(rng):
     assert not (strict and outcome.repairs), body
 
 
-_HDT_STRINGS = [b"http://a.example/b", b"_:b1", b'"a"', b'"a b"@en-GB', b'"1"^^<urn:T>', b'"\xed\xa0\x80"']
+_HDT_STRINGS = [
+    b"http://a.example/b",
+    b"_:b1",
+    b'"a"',
+    b'"a b"@en-GB',
+    b'"1"^^<urn:T>',
+    b'"\xed\xa0\x80"',
+    b'"1"^^<>',
+]
 _decoder = cache(BlockDecoder)
 
 

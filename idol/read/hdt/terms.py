@@ -12,6 +12,6 @@ def as_term(string: bytes) -> bytes:
     if quote and suffix[:1] in (b"", b"@"):
         return literal(value, language=suffix[1:])
     if quote and suffix.startswith(b"^^"):
-        return literal(value, datatype=suffix[2:].removeprefix(b"<").removesuffix(b">"))
+        return literal(value) + b"^^" + iri(suffix[2:].removeprefix(b"<").removesuffix(b">"))
     # Left unclosed, so that the scanner reports it.
     return literal(string[1:])[:-1]
