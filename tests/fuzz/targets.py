@@ -144,7 +144,8 @@ def json_arrays(rng):
 
     def result():
         found = read(body, **settings)
-        return found.figures, sorted(re.sub(rb"_:\S+", b"_:", line) for line in found.lines)
+        unnamed = sorted(re.sub(rb"_:\S+", b"_:", line) for line in found.lines)
+        return found.outcome.status == "failed" or (found.figures, unnamed)
 
     with patch("idol.read.json.reader.JsonReader.peek_objects", lambda *_: None):
         expected = result()

@@ -58,9 +58,11 @@ def triples_and_errors(text: bytes, base: str) -> tuple[list[Terms], list[str]]:
     graph = json.loads(text)
     triples, errors = _parse(graph, base)
     # Lenient mode keeps invalid IRIs for repair, but also emits undefined keys, which must be dropped.
-    if undefined := {key[1:-1].decode(errors="replace") for _, key, _ in triples if b":" not in key}:
-        graph = _without(graph, undefined - {term for term, _ in definitions_in(graph)})
-        triples, errors = _parse(graph, base)
+    written = graph
+    for drop in (_defined_as_null, _without):
+        if undefined := {key[1:-1].decode(errors="replace") for _, key, _ in triples if b":" not in key}:
+            graph = drop(graph, undefined - {term for term, _ in definitions_in(written)})
+            triples, errors = _parse(graph, base)
     if any(_SPACE.search(term) for triple in triples for term in triple if not term.startswith(b'"')):
         triples = _with_trimmed_iris(triples, _parse(_trimmed(graph), base)[0])
     return [it for it in triples if b":" in it[1] and not it[1].startswith(b"<_:")], errors
@@ -145,7 +147,14 @@ def _ntriples_term(term: Any, value: bytes) -> bytes:
     return blank(value) if isinstance(term, pyoxigraph.BlankNode) else iri(value)
 
 
+def _defined_as_null(document: dict[str, Any], keys: set[str]) -> dict[str, Any]:
+    """This spares the same keys in a language map or a JSON literal."""
+    terms = dict.fromkeys(filter(str.isidentifier, keys))
+    return document | {"@context": [terms, *document["@context"]]}
+
+
 def _without(value: Any, keys: set[str]) -> Any:
+    """For keys that cannot be terms, or whose definition an inner context has cleared."""
     if isinstance(value, list):
         return [_without(item, keys) for item in value]
     if isinstance(value, dict) and "@value" not in value:

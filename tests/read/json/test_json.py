@@ -221,3 +221,15 @@ def test_a_slip_in_rdf_json_costs_its_object(in_memory, monkeypatch):
     objects = '{"type": "uri", "value": "urn:x:o"}, {"type": "literal", "value": "a", "lang": None}'
     result = read(f'{{"urn:x:s": {{"urn:x:p": [{objects}]}}}}')
     assert (result.graph, result.figures) == (graph_of(":s :p :o ."), ("partial", 1, 1, 0))
+
+
+def test_an_undefined_key_stays_a_key_of_language_maps_and_json_literals():
+    context = {
+        "texts": {"@id": "urn:text", "@container": "@language"},
+        "json": {"@id": "urn:json", "@type": "@json"},
+    }
+    nodes = [{"@id": "urn:a", "en": "dropped"}, {"@id": "urn:b", "texts": {"en": "kept"}, "json": {"en": 1}}]
+    assert read(json.dumps({"@context": context, "@graph": nodes})).triples == {
+        '<urn:b> <urn:text> "kept"@en',
+        '<urn:b> <urn:json> "{\\"en\\":1}"^^<http://www.w3.org/1999/02/22-rdf-syntax-ns#JSON>',
+    }
