@@ -3,7 +3,7 @@
 from cpython.bytearray cimport PyByteArray_AS_STRING, PyByteArray_Resize
 from cpython.bytes cimport PyBytes_AS_STRING, PyBytes_FromStringAndSize
 from libc.stdint cimport int64_t
-from libc.string cimport memcpy, strstr
+from libc.string cimport memchr, memcpy, strstr
 
 from idol.read.terms import FIRST, NIL, REST, resolve
 
@@ -49,12 +49,8 @@ cdef class FastParser:
         raise NotImplementedError
 
     cdef Py_ssize_t line(self) noexcept:
-        cdef const char* p = self.counted_to
-        cdef Py_ssize_t i, count = 0
-        for i in range(self.p - p):
-            count += p[i] == c'\n'
+        self.line_number += newlines_between(self.counted_to, self.p)
         self.counted_to = self.p
-        self.line_number += count
         return self.line_number
 
     cdef int descend(self) except -1:
@@ -86,6 +82,22 @@ cdef class FastParser:
         self.line_bytes += size
         self.line_count += 1
         return 0
+
+
+def count_newlines(bytes text not None):
+    """Several times faster than `bytes.count`."""
+    cdef const char* start = text
+    return newlines_between(start, start + len(text))
+
+
+cdef inline Py_ssize_t newlines_between(const char* p, const char* end) noexcept:
+    cdef Py_ssize_t count = 0
+    while p < end:
+        p = <const char*>memchr(p, c'\n', end - p)
+        if p == NULL:
+            break
+        p, count = p + 1, count + 1
+    return count
 
 
 cdef inline char* room(bytearray buffer, Py_ssize_t used, Py_ssize_t size) except NULL:

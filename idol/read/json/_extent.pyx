@@ -20,6 +20,8 @@ cdef class Extent:
     cdef readonly double repeated_bytes
     # It has a @context, a key that may spell that with escapes, or a number that a double would round.
     cdef readonly bint needs_decoding
+    # It has the string "@graph".
+    cdef readonly bint names_graph
     cdef Py_ssize_t depth
     cdef bint after_colon
     cdef Py_ssize_t[LEVELS] values_before, longest
@@ -105,6 +107,7 @@ cdef class Extent:
             self.longest[level] = max(self.longest[level], size)
         if is_key and (size == 10 and not memcmp(start, b'"@context"', 10) or memchr(start, c'\\', size)):
             self.needs_decoding = True
+        self.names_graph |= size == 8 and not memcmp(start, b'"@graph"', 8)
         return quote + 1
 
     cdef inline const char* word(self, const char* start, const char* end, bint is_final) noexcept:

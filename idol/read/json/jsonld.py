@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 from typing import Any
 
+from idol.read._fast_path import count_newlines
 from idol.read.document import Document
 from idol.read.errors import CorruptInput, StatementError
 from idol.read.json.jsonld_batch import BATCH_MEMORY, Batch
@@ -64,7 +65,7 @@ class _JsonLdReader:
             if window.offset >= one_by_one_until:
                 objects = reader.peek_objects(_OBJECTS_BYTES)
                 if objects and self._batch.write_plain(around, objects):
-                    window.advance(window.pos + objects.size, objects.data.count(b"\n"))
+                    window.advance(window.pos + objects.size, count_newlines(objects.data))
                     continue
                 one_by_one_until = window.offset + _OBJECTS_BYTES
             window.fill(1024)

@@ -3,6 +3,7 @@
 from contextlib import suppress
 from typing import NamedTuple
 
+from idol.read._fast_path import count_newlines
 from idol.read.document import Document, is_valid
 from idol.read.errors import LimitExceeded, StatementError
 from idol.read.json.jsonld_enclosure import Enclosure
@@ -63,7 +64,7 @@ class Batch:
     def write_plain(self, around: Enclosure, items: JsonText) -> bool:
         """Convert some items of an array at once. Return False, with nothing written, if any needs care."""
         limit = min(BATCH_MEMORY, self._document.settings.document_bytes)
-        if items.extent.needs_decoding or around.memory_for(items, None) > limit or b'"@graph"' in items.data:
+        if items.extent.needs_decoding or around.memory_for(items, None) > limit or items.extent.names_graph:
             return False
         text, base, lines = around.document([items.data]), self._document.base.decode(), None
         # Streaming is twice as fast. It refuses keys out of order, and only scopes make their order matter.
@@ -83,7 +84,7 @@ class Batch:
     def _write(self, around: Enclosure, lines: bytes, line: int) -> None:
         for triple in self._known(around):
             lines = (b"\n" + lines).replace(b"\n%s %s %s .\n" % triple, b"\n", 1)[1:]
-        self._document.write(lines, [line] * lines.count(b"\n"))
+        self._document.write(lines, [line] * count_newlines(lines))
 
     def _decoded(self, around: Enclosure, part: _Part) -> _Part | None:
         if part.is_decoded:

@@ -49,7 +49,8 @@ def plain_triples(text: bytes, base: str, *, streaming: bool = False) -> bytes |
     if lines is None:
         return None
     # The pattern is slow, and canonical lines match it unless an IRI has a no-break space.
-    start = 0 if b"\xc2\xa0" in lines else canonical_length(lines)
+    # To look for one byte first is far faster.
+    start = 0 if b"\xc2" in lines and b"\xc2\xa0" in lines else canonical_length(lines)
     return lines if _PLAIN_LINES.fullmatch(lines, start) else None
 
 

@@ -14,12 +14,17 @@ INTEGER, DECIMAL, DOUBLE, BOOLEAN = (
     b'"^^<%s%s>' % (terms.XSD, name) for name in (b"integer", b"decimal", b"double", b"boolean")
 )
 
+cdef enum:
+    RECENT_PREFIXES = 32
+
 
 @cython.final
 cdef class FastTurtle(FastParser):
     """`prefixes` is shared with the slow parser, which adds to it as it reads directives."""
 
     cdef dict prefixes
+    # Pairs of a prefix with its colon, and its IRIs' opening text. They spare most lookups in `prefixes`.
+    cdef list recent_prefixes
     cdef BaseIri base
     cdef bint in_graph
     # Not empty inside a statement that the slow parser has opened; the predicate only after a comma.
@@ -29,9 +34,12 @@ cdef class FastTurtle(FastParser):
     def __init__(self, dict prefixes):
         super().__init__()
         self.prefixes, self.base = prefixes, BaseIri(b"")
+        self.recent_prefixes = [None] * RECENT_PREFIXES
 
     def set_context(self, bytes base, bint in_graph, bytes subject, bytes predicate):
+        """Call it whenever the slow parser has read something."""
         self.in_graph, self.subject, self.predicate = in_graph, subject, predicate
+        self.recent_prefixes = [None] * RECENT_PREFIXES
         if base != self.base.iri:
             self.base = BaseIri(base)
 
@@ -223,15 +231,23 @@ cdef class FastTurtle(FastParser):
         self.p = skip_prefix(start)
         if self.p[0] != c':' or starts_with(start, b"\xef\xbb\xbf", 3):
             raise NeedsSlowPath
-        namespace = self.prefixes.get(start[:self.p - start])
-        if namespace is None:
-            raise NeedsSlowPath
+        cdef bytes opening = self.opening(start, self.p - start)
         start = self.p + 1
         cdef bint has_escape = False
         self.p = skip_local(start, &has_escape)
         if has_escape:
-            return b"<%s%s>" % (namespace, start[:self.p - start].replace(b"\\", b""))
-        return enclosed(b"<" + <bytes>namespace, start, self.p - start, b">")
+            return b"%s%s>" % (opening, start[:self.p - start].replace(b"\\", b""))
+        return enclosed(opening, start, self.p - start, b">")
+
+    cdef inline bytes opening(self, const char* prefix, Py_ssize_t length):
+        cdef size_t place = <size_t>(prefix[0] + 3 * prefix[max(length - 1, 0)] + length) % RECENT_PREFIXES
+        cdef tuple recent = self.recent_prefixes[place]
+        if recent is None or not starts_with(prefix, <bytes>recent[0], length + 1):
+            namespace = self.prefixes.get(prefix[:length])
+            if namespace is None:
+                raise NeedsSlowPath
+            recent = self.recent_prefixes[place] = prefix[:length + 1], b"<" + namespace
+        return <bytes>recent[1]
 
     cdef bytes literal(self):
         """Escape sequences are copied unchanged; the scanner validates them."""
@@ -264,7 +280,8 @@ cdef class FastTurtle(FastParser):
         if not starts_with(start, b"^^", 2):
             return b'"'
         self.p += 2
-        return b'"^^' + self.iri()
+        cdef bytes datatype = self.iri()
+        return enclosed(b'"^^', datatype, len(datatype), b"")
 
     cdef bytes number(self):
         cdef const char* start = self.p

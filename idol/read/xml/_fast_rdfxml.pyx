@@ -1,9 +1,15 @@
 """The fast path for the children of rdf:RDF or of a node. XML literals, reification and errors go to the slow parser."""
 
 cimport cython
-from libc.string cimport strchr, strcspn, strlen, strstr
+from libc.stdint cimport uint64_t
+from libc.stdlib cimport free
+from libc.string cimport memset, strchr, strcspn, strlen, strstr
 
 from idol.read._fast_path cimport BaseIri, FastParser, enclosed, has_scheme, is_digit, is_letter, is_non_ascii, starts_with
+from idol.scan._hash_table cimport HashTable, Slot, find, insert, resize
+from idol.scan._native cimport xxh3
+
+from itertools import count
 
 from idol.read import terms
 from idol.read._fast_path import NeedsSlowPath
@@ -20,6 +26,11 @@ cdef dict RESERVED = {terms.iri(RDF + name): terms.iri(RDF + name) for name in R
     term: term for term in (ABOUT, ID, NODE_ID, RESOURCE, DATATYPE, PARSE_TYPE, LI, DESCRIPTION)
 }
 cdef bytes SPACES = bytes.maketrans(b"\t\n", b"  ")
+cdef object SCOPE_NUMBERS = count(1)
+cdef bint IS_IN_NAME[256]
+cdef int code
+for code in range(256):
+    IS_IN_NAME[code] = is_letter(code) or is_digit(code) or is_non_ascii(code) or code in b"_:.-"
 
 cdef enum:
     MAX_CACHED_NAMES = 10_000
@@ -27,24 +38,37 @@ cdef enum:
 
 @cython.final
 cdef class Scope:
-    cdef dict namespaces, known
+    cdef dict namespaces
+    cdef Py_ssize_t number
 
     def __cinit__(self, dict namespaces):
-        self.namespaces, self.known = namespaces, {}
+        self.namespaces, self.number = namespaces, next(SCOPE_NUMBERS)
 
-    cdef bytes term(self, bytes name):
-        term = self.known.get(name)
-        if term is not None:
-            return term
-        prefix, colon, local = name.partition(b":") if b":" in name else (b"", b"", name)
-        namespace = self.namespaces.get(prefix, b"")
+
+@cython.final
+@cython.no_gc
+cdef class Name:
+    """Of elements and attributes. The parser makes one for each spelling."""
+
+    cdef bytes text
+    # The last start tag that had it as an attribute.
+    cdef Py_ssize_t tag_number
+    # What it stands for in the scope where it was last resolved.
+    cdef Py_ssize_t scope_number
+    cdef bytes term
+    cdef bint is_reserved
+
+    cdef inline int resolve(self, Scope scope) except -1:
+        return 0 if self.scope_number == scope.number else self.look_up(scope)
+
+    cdef int look_up(self, Scope scope) except -1:
+        prefix, colon, local = self.text.partition(b":") if b":" in self.text else (b"", b"", self.text)
+        namespace = scope.namespaces.get(prefix, b"")
         term = iri(namespace + local)
         if not has_scheme(namespace) or namespace == XML or namespace != RDF and term.startswith(RDF, 1):
             raise NeedsSlowPath
-        term = RESERVED.get(term, term)
-        if len(self.known) < MAX_CACHED_NAMES:
-            self.known[name] = term
-        return term
+        self.scope_number, self.term, self.is_reserved = scope.number, RESERVED.get(term, term), term in RESERVED
+        return 0
 
 
 @cython.final
@@ -55,7 +79,7 @@ cdef class Tag:
     cdef Scope scope
     cdef BaseIri base
     cdef Py_ssize_t line
-    cdef bint is_empty
+    cdef bint is_reserved, is_empty
     # The one syntax attribute, such as rdf:about, and (predicate, object) for each property attribute.
     cdef bytes syntax, value
     cdef list properties
@@ -73,11 +97,20 @@ cdef class FastRdfXml(FastParser):
     cdef bytes label_suffix
     cdef const char* statement_start
     cdef double entity_ratio, entity_bytes
+    # Each Name, and its place among them by the hash of its text.
+    cdef list names
+    cdef HashTable name_places
+    cdef Py_ssize_t start_tags
 
     def __init__(self, dict entities, entity_ratio):
         super().__init__()
         self.entities, self.entity_ratio, self.root = entities, entity_ratio, Tag()
         self.root.scope, self.root.base, self.root.language = Scope({}), BaseIri(b""), b""
+        self.names = []
+        resize(&self.name_places, 64)
+
+    def __dealloc__(self):
+        free(self.name_places.slots)
 
     def set_context(self, dict namespaces, bytes base, bytes language, bytes subject, members, bytes label_suffix):
         self.root.language, self.subject, self.members, self.label_suffix = language, subject, members, label_suffix
@@ -88,6 +121,9 @@ cdef class FastRdfXml(FastParser):
 
     cdef int statement(self) except -1:
         self.statement_start, self.entity_bytes = self.p, 0
+        if len(self.names) > MAX_CACHED_NAMES:
+            self.names, self.name_places.used = [], 0
+            memset(self.name_places.slots, 0, self.name_places.size * sizeof(Slot))
         self.skip_blank()
         if self.p != self.statement_start:
             return 0
@@ -98,7 +134,7 @@ cdef class FastRdfXml(FastParser):
         return 0
 
     cdef bytes node(self, Tag element):
-        if element.term is not DESCRIPTION and element.term in RESERVED:
+        if element.term is not DESCRIPTION and element.is_reserved:
             raise NeedsSlowPath
         subject = self.described_node(element, ABOUT)
         if element.term is not DESCRIPTION:
@@ -136,7 +172,7 @@ cdef class FastRdfXml(FastParser):
         if predicate is LI:
             members += 1
             predicate = b"<%s_%d>" % (RDF, members)
-        elif predicate in RESERVED:
+        elif element.is_reserved:
             raise NeedsSlowPath
         self.add(subject, predicate, self.object(element), element.line)
         return members
@@ -181,19 +217,22 @@ cdef class FastRdfXml(FastParser):
         element.scope, element.base, element.language = parent.scope, parent.base, parent.language
         element.line = self.line()
         self.p += 1
-        element.name = self.name()
-        cdef dict attributes = {}
+        self.start_tags += 1
+        cdef Name name = self.name(), attribute
+        cdef list attributes = []
         while self.ahead() not in b"/>":
-            name = self.name()
-            if name in attributes:
+            attribute = self.name()
+            if attribute.tag_number == self.start_tags:
                 raise NeedsSlowPath
-            attributes[name] = self.attribute_value()
+            attribute.tag_number = self.start_tags
+            attributes.append((attribute, self.attribute_value()))
         element.is_empty = self.p[0] == c'/'
         self.p += element.is_empty
         self.expect(c'>')
         if attributes:
             take_attributes(element, attributes)
-        element.term = element.scope.term(element.name)
+        name.resolve(element.scope)
+        element.name, element.term, element.is_reserved = name.text, name.term, name.is_reserved
         return element
 
     cdef int take_end_tag(self, Tag element) except -1:
@@ -203,22 +242,31 @@ cdef class FastRdfXml(FastParser):
             if not starts_with(self.p, b"</", 2):
                 return False
             self.p += 2
-            if self.name() != element.name:
+            if not starts_with(self.p, element.name, len(element.name)):
                 raise NeedsSlowPath
+            self.p += len(element.name)
             self.ahead()
             self.expect(c'>')
         self.depth -= 1
         return True
 
-    cdef bytes name(self):
+    cdef Name name(self):
         cdef const char* start = self.p
         cdef const char* p = start
-        while is_letter(p[0]) or is_non_ascii(p[0]) or p[0] in b"_:" or p > start and (is_digit(p[0]) or p[0] in b".-"):
+        while IS_IN_NAME[<unsigned char>p[0]]:
             p += 1
-        if p == start:
+        if p == start or is_digit(start[0]) or start[0] in b".-":
             raise NeedsSlowPath
         self.p = p
-        return start[:p - start]
+        cdef uint64_t key = xxh3(start, p - start) or 1
+        cdef Slot* place = find(&self.name_places, key)
+        if place.key:
+            return <Name>self.names[place.number]
+        cdef Name name = Name()
+        name.text = start[:p - start]
+        self.names.append(name)
+        insert(&self.name_places, key, len(self.names) - 1, 0)
+        return name
 
     cdef bytes attribute_value(self):
         self.ahead()
@@ -292,9 +340,11 @@ cdef class FastRdfXml(FastParser):
         return 0
 
 
-cdef int take_attributes(Tag element, dict attributes) except -1:
+cdef int take_attributes(Tag element, list attributes) except -1:
+    cdef Name attribute
     cdef bytes name, value
-    for name, value in attributes.items():
+    for attribute, value in attributes:
+        name = attribute.text
         if not is_xml_reserved(name):
             continue
         if name == b"xml:lang":
@@ -307,13 +357,14 @@ cdef int take_attributes(Tag element, dict attributes) except -1:
             element.scope = Scope(element.scope.namespaces | {name[6:]: value})
         elif not name.startswith(b"xml:"):
             raise NeedsSlowPath
-    for name, value in attributes.items():
-        if is_xml_reserved(name):
+    for attribute, value in attributes:
+        if is_xml_reserved(attribute.text):
             continue
-        if not contains_any(name, b":"):
+        if not strchr(attribute.text, c':'):
             raise NeedsSlowPath
-        term = element.scope.term(name)
-        if term not in RESERVED:
+        attribute.resolve(element.scope)
+        term = attribute.term
+        if not attribute.is_reserved:
             value = iri(element.base.absolute(value)) if term == TYPE else literal(value, element.language, b"")
             element.properties = element.properties or []
             element.properties.append((term, value))

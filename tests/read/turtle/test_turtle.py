@@ -146,6 +146,18 @@ def test_rdf_1_2_needs_no_slow_parser(monkeypatch):
     )
 
 
+def test_many_prefixes_that_are_declared_again():
+    names = ["", *(f"p{'q' * length}{n}" for length in range(3) for n in range(40))]
+    text = "".join(
+        "".join(f"@prefix {name}: <urn:{turn}:{name}:> .\n" for name in names)
+        + "".join(f"{name}:s {name}:p :o .\n" for name in [*names, *reversed(names)])
+        for turn in "xy"
+    )
+    result = read(text)
+    assert result.graph == graph_of(text)
+    assert len(result.triples) == 2 * len(names)
+
+
 def test_a_statement_longer_than_a_stretch_is_still_read_fast(monkeypatch):
     monkeypatch.delattr(Document, "add")
     objects = ", ".join(f":o{n}" for n in range(40_000))

@@ -24,6 +24,8 @@ def about_s(properties, doctype=""):
         "<e:p>a < b</e:p>",
         "<e:p>some <b>bold</b> text</e:p>",
         "<e:p>1</e:other>",
+        "<e:p>1</e:p2>",
+        '<e:p e:q="1" e:r="2" e:q="3"/>',
         "<e:p rdf:resource=urn:x:o/>",
         '<e:p rdf:resource="urn:x:o" rdf:nodeID="n"/>',
         '<e:p e:q="1">text</e:p>',
@@ -45,6 +47,20 @@ def test_an_element_that_is_never_closed_does_not_cost_the_next_node():
     result = read(document('<e:C rdf:about="urn:x:s"><e:p>1</e:C>\n<e:C rdf:about="urn:x:t"/>'))
     assert result.graph == graph_of(":s a :C . :t a :C .")
     assert result.outcome.errors == 1
+
+
+def test_a_name_follows_the_namespace_in_scope(monkeypatch):
+    monkeypatch.delattr(Document, "add")
+    result = read(about_s('<e:p>1</e:p><e:p xmlns:e="urn:y:"><e:C e:p="2"/></e:p><e:p>3</e:p>'))
+    assert result.graph == graph_of(':s :p "1", "3" ; <urn:y:p> [ a <urn:y:C> ; <urn:y:p> "2" ] .')
+
+
+def test_more_names_than_the_fast_parser_keeps(monkeypatch):
+    monkeypatch.delattr(Document, "add")
+    numbers = [*range(12_000)] * 2
+    result = read(document("".join(f'<rdf:Description rdf:about="urn:x:s" e:p{n}="{n}"/>' for n in numbers)))
+    assert result.triples == {f'<urn:x:s> <urn:x:p{n}> "{n}"' for n in numbers}
+    assert result.figures == ("ok", len(numbers), 0, 0)
 
 
 def test_a_cut_document_keeps_its_whole_statements():
