@@ -17,10 +17,10 @@ from idol.store.backend import Blobs
 from idol.store.sections import read_sections, write_sections
 
 # What cross-lookup costs, in units of one merged fingerprint; docs/performance.md has the measurement.
-_COST_OF_A_PAIR = 1500
-_COST_OF_A_PROBE = 0.7
+_COST_OF_A_PAIR = 4000
+_COST_OF_A_PROBE = 2
 # For each key of the larger side, whose filter and fingerprints are read for every pair.
-_COST_OF_A_READ = 0.06
+_COST_OF_A_READ = 0.45
 
 
 @dataclass(frozen=True, slots=True)

@@ -21,7 +21,7 @@ _START = (
     "import json, sys; sys.path[:] = json.loads(sys.argv[1]); "
     "from idol.runner.driver import main; main(*sys.argv[2:])"
 )
-_TUNING = {
+TUNING = {
     "OPENBLAS_NUM_THREADS": "1",
     # glibc keeps freed batches for the next ones, which spares the kernel clearing their pages again.
     "MALLOC_MMAP_THRESHOLD_": str(2**25),
@@ -65,7 +65,7 @@ class DriverProcess:
                 stdout=2 if verbose else log,
                 stderr=2 if verbose else log,
                 pass_fds=(their_requests, their_results),
-                env={**_TUNING, **os.environ, "TMPDIR": self._scratch},
+                env={**TUNING, **os.environ, "TMPDIR": self._scratch},
                 start_new_session=True,
             )
         os.close(their_requests)

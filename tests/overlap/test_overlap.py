@@ -94,13 +94,14 @@ def test_false_hits_of_a_filter_are_not_counted(store, make_context, monkeypatch
     assert pairs_found(store) == {("a", "b"): 50}
 
 
-def test_auto_probes_where_holders_are_few_and_merges_where_they_crowd():
+def test_auto_probes_a_large_holder_for_a_few_small_ones_and_merges_otherwise():
     def probed(*counts):
         holdings = np.zeros(len(counts), HOLDING)
         holdings["count"] = counts
         return cross_lookup_is_cheaper(holdings, 1).all()
 
     assert probed(1_000_000, 1000, 1000)
+    assert not probed(1_000_000, 1_000_000)
     assert not probed(*[10_000] * 200)
 
 
